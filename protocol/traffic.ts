@@ -1,0 +1,151 @@
+// Gives the flat wire log its structure: HTTP exchanges, conversations, messages, and requests paired with answers.
+import { type Conversation, Conversations } from "./conversations.ts";
+import { HEADER, headerValue } from "./http.ts";
+import { dig, isObject, type JsonObject, tryParseJson } from "./json.ts";
+import { isRequestId, kindOf, type MessageKind, type RequestId } from "./jsonrpc.ts";
+import { META } from "./messages.ts";
+import { Pairing } from "./pairing.ts";
+import { isRevision, type Revision } from "./revisions.ts";
+import { carriesMessage } from "./sse.ts";
+import type { EntryOf, WireEntry } from "./wire-log.ts";
+
+export type { Conversation };
+export type Party = "client" | "server";
+
+export interface HttpExchange {
+  request: EntryOf<"http-request">;
+  response?: EntryOf<"http-response">;
+  body?: EntryOf<"http-body">;
+  frames: EntryOf<"sse-frame">[];
+  end?: EntryOf<"http-end">;
+  conversation: Conversation;
+  /** The messages in the request's body, and those in the response's. */
+  sent: WireMessage[];
+  received: WireMessage[];
+}
+
+export interface WireMessage {
+  entry: WireEntry;
+  from: Party;
+  /** The text that held it; for a member of a batch, the whole batch. */
+  text: string;
+  /** As parsed; `undefined` if the text is not JSON. */
+  value: unknown;
+  kind: MessageKind;
+  method?: string;
+  id?: RequestId;
+  inBatch: boolean;
+  http?: HttpExchange;
+  conversation: Conversation;
+  /** The revision that governs it, if known by now. `initialize` has the one that it asks for. */
+  revision?: Revision;
+  /** The call that it opens, answers, cancels, reports progress on, or is delivered under. */
+  call?: Call;
+}
+
+/** A request, from either party, with what came of it. */
+export interface Call {
+  method: string;
+  params?: JsonObject;
+  request: WireMessage;
+  /** The first answer. Its id may differ from the request's, if nothing else could have been meant. */
+  response?: WireMessage;
+  progress: WireMessage[];
+  cancellation?: WireMessage;
+  /** The call whose `input_required` result this one follows up. */
+  previous?: Call;
+}
+
+/** One entry, put in its place. */
+export interface TrafficStep {
+  entry: WireEntry;
+  http?: HttpExchange;
+  conversation?: Conversation;
+  messages: WireMessage[];
+}
+
+/** Reads a wire log in order, at a constant cost per entry. It holds on only to what is still open. */
+export class Traffic {
+  readonly #exchanges = new Map<number, HttpExchange>();
+  readonly #conversations = new Conversations();
+  readonly #pairing = new Pairing();
+
+  read(entry: WireEntry): TrafficStep {
+    if (entry.kind === "http-request") return this.#readRequest(entry);
+    if ("exchange" in entry && entry.exchange !== undefined) {
+      const http = this.#exchanges.get(entry.exchange);
+      if (http) return { entry, http, conversation: http.conversation, messages: this.#readResponse(entry, http) };
+    }
+    if ("process" in entry && entry.process !== undefined) {
+      const conversation = this.#conversations.ofProcess(entry.process);
+      if (entry.kind === "process-exit") conversation.ended = entry;
+      if (entry.kind !== "stdio" || entry.stream === "stderr") return { entry, conversation, messages: [] };
+      const from = entry.stream === "stdin" ? "client" : "server";
+      return { entry, conversation, messages: this.#readMessages(entry, from, entry.text, conversation) };
+    }
+    return { entry, messages: [] };
+  }
+
+  #readRequest(entry: EntryOf<"http-request">): TrafficStep {
+    const value = entry.body ? tryParseJson(entry.body) : undefined;
+    const conversation = this.#conversations.ofRequest(entry, value);
+    const http: HttpExchange = { request: entry, frames: [], conversation, sent: [], received: [] };
+    this.#exchanges.set(entry.exchange, http);
+    if (entry.body) http.sent = this.#readMessages(entry, "client", entry.body, conversation, http, value);
+    return { entry, http, conversation, messages: http.sent };
+  }
+
+  #readResponse(entry: WireEntry, http: HttpExchange): WireMessage[] {
+    let text: string | undefined;
+    if (entry.kind === "http-response") {
+      http.response = entry;
+      this.#conversations.sawResponse(http, entry);
+    } else if (entry.kind === "http-body") {
+      http.body = entry;
+      text = entry.text;
+    } else if (entry.kind === "sse-frame") {
+      http.frames.push(entry);
+      if (entry.event === "endpoint" && entry.data !== undefined) this.#conversations.sawEndpoint(http, entry.data);
+      if (carriesMessage(entry)) text = entry.data;
+    } else if (entry.kind === "http-end") {
+      http.end = entry;
+      this.#exchanges.delete(entry.exchange);
+      if (http.conversation.stream === http) http.conversation.ended = entry;
+    }
+    if (!text) return [];
+    const messages = this.#readMessages(entry, "server", text, http.conversation, http);
+    for (const message of messages) http.received.push(message);
+    return messages;
+  }
+
+  #readMessages(
+    entry: WireEntry,
+    from: Party,
+    text: string,
+    conversation: Conversation,
+    http?: HttpExchange,
+    parsed: unknown = tryParseJson(text),
+  ): WireMessage[] {
+    const inBatch = Array.isArray(parsed) && parsed.length > 0;
+    return (inBatch ? parsed : [parsed]).map((value: unknown) => {
+      const message: WireMessage = { entry, from, text, value, kind: kindOf(value), inBatch, http, conversation };
+      if (isObject(value) && typeof value.method === "string") message.method = value.method;
+      if (isObject(value) && isRequestId(value.id)) message.id = value.id;
+      this.#pairing.pair(message);
+      this.#conversations.sawMessage(message);
+      message.revision = revisionOf(message);
+      return message;
+    });
+  }
+}
+
+function revisionOf({ value, method, call, conversation, http }: WireMessage): Revision | undefined {
+  if (method === "initialize") return [dig(value, "params", "protocolVersion")].find(isRevision);
+  const request = call?.request ?? http?.sent[0];
+  return [
+    dig(request?.value, "params", "_meta", META.protocolVersion),
+    conversation.revision,
+    http && headerValue(http.request.headers, HEADER.protocolVersion),
+    request?.revision,
+  ].find(isRevision);
+}

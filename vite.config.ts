@@ -1,0 +1,46 @@
+import { fileURLToPath } from "node:url";
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vitest/config";
+
+const root = fileURLToPath(new URL(".", import.meta.url));
+/** The build's folder. Tests read the same setting, so two builds can be compared side by side. */
+const dist = process.env.MCPSCOPE_DIST ?? `${root}dist`;
+
+export default defineConfig({
+  root: `${root}app/web`,
+  base: "./",
+  plugins: [react()],
+  builder: {},
+  environments: {
+    client: { build: { outDir: `${dist}/app`, emptyOutDir: true } },
+    node: {
+      resolve: { noExternal: true, external: ["msw", "vitest"] },
+      build: {
+        outDir: `${dist}/node`,
+        emptyOutDir: true,
+        copyPublicDir: false,
+        target: "node20",
+        rolldownOptions: {
+          input: {
+            cli: `${root}app/cli/main.ts`,
+            client: `${root}app/client/index.ts`,
+            "client-node": `${root}app/client/node/index.ts`,
+            server: `${root}mock-server/index.ts`,
+            "server-node": `${root}mock-server/hosts/node/index.ts`,
+            msw: `${root}mock-server/hosts/msw.ts`,
+            check: `${root}app/conformance/index.ts`,
+            vitest: `${root}app/conformance/vitest.ts`,
+          },
+        },
+      },
+    },
+  },
+  test: {
+    root,
+    projects: [
+      { test: { name: "unit", root, include: ["{protocol,mock-server,app}/**/*.test.{ts,tsx}"], testTimeout: 30_000 } },
+      { test: { name: "e2e", root, include: ["e2e/**/*.test.ts"], exclude: ["e2e/slow/**"], testTimeout: 60_000 } },
+      { test: { name: "slow", root, include: ["e2e/slow/**/*.test.ts"], testTimeout: 300_000 } },
+    ],
+  },
+});
