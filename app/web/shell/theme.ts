@@ -1,0 +1,9 @@
+import { stored } from "../workspace/workspace.ts";
+
+export const THEMES = ["system", "light", "dark"] as const;
+
+export const theme = stored("theme", (saved) => THEMES.find((name) => name === saved) ?? "system");
+
+theme.subscribe(() => {
+  document.documentElement.dataset.theme = theme.get();
+});

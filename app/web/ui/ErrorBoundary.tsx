@@ -1,0 +1,46 @@
+import { Component, type ReactNode, Suspense } from "react";
+import { Button } from "./Button.tsx";
+import { errorText } from "./error-text.ts";
+import { Notice } from "./Notice.tsx";
+
+interface Props {
+  /** Starts a sentence, such as "The timeline". */
+  name: string;
+  /** A new value clears the error. */
+  resetKey?: unknown;
+  children: ReactNode;
+}
+
+interface State {
+  failure?: string;
+  resetKey?: unknown;
+}
+
+/** Keeps a view's failure, or its wait for code that loads on demand, inside that view. */
+export class ErrorBoundary extends Component<Props, State> {
+  override state: State = {};
+
+  static getDerivedStateFromError(error: unknown): State {
+    return { failure: errorText(error) };
+  }
+
+  static getDerivedStateFromProps({ resetKey }: Props, state: State): State | null {
+    return resetKey === state.resetKey ? null : { resetKey, failure: undefined };
+  }
+
+  override render(): ReactNode {
+    const { name, children } = this.props;
+    if (this.state.failure === undefined) {
+      return <Suspense fallback={<p className="muted padded">Loading…</p>}>{children}</Suspense>;
+    }
+    const retry = <Button onClick={() => this.setState({ failure: undefined })}>Try again</Button>;
+    return (
+      <div className="padded">
+        <Notice tone="danger" title={`${name} could not be shown`} action={retry}>
+          <p className="mono">{this.state.failure}</p>
+          The rest of the page still works. If this comes back, reload the page.
+        </Notice>
+      </div>
+    );
+  }
+}
