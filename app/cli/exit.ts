@@ -1,0 +1,76 @@
+export const EXIT = { ok: 0, failed: 1, usage: 2, unauthorized: 3, unreachable: 4, serverError: 5 } as const;
+
+/** A failure whose message is ready for the user. */
+export class CliError extends Error {
+  readonly exitCode: number;
+
+  constructor(message: string, exitCode: number) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+export class UsageError extends CliError {
+  constructor(message: string) {
+    super(message, EXIT.usage);
+  }
+}
+
+const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
+
+const cleanUps: (() => unknown)[] = [];
+let exiting = false;
+let stoppedBySignal = false;
+
+/** Clean-ups run last first, however the command ends. */
+export function onExit(cleanUp: () => unknown): void {
+  cleanUps.push(cleanUp);
+}
+
+/** For a command that runs until it is told to stop. A signal is then its normal end. */
+export function untilStopped(): Promise<never> {
+  stoppedBySignal = true;
+  return new Promise(() => {});
+}
+
+export function isExiting(): boolean {
+  return exiting;
+}
+
+export async function exit(code: number): Promise<void> {
+  if (exiting) return;
+  exiting = true;
+  process.exitCode = code;
+  for (let cleanUp = cleanUps.pop(); cleanUp; cleanUp = cleanUps.pop()) {
+    try {
+      await cleanUp();
+    } catch {
+      // The others must still run: one of them may be ending a child process.
+    }
+  }
+  // Writes to a pipe may still be queued, and `process.exit` would drop them.
+  for (const stream of [process.stdout, process.stderr]) {
+    if (stream.writableLength > 0) await new Promise((resolve) => stream.write("", resolve));
+  }
+  process.exit(code);
+}
+
+/** The first signal ends the command in good order, and a second one at once. */
+export function exitOnSignals(): void {
+  let firstSignalAt: number | undefined;
+  for (const [signal, number] of Object.entries(SIGNAL_NUMBERS)) {
+    process.on(signal, () => {
+      const code = stoppedBySignal ? EXIT.ok : 128 + number;
+      firstSignalAt ??= Date.now();
+      // One Ctrl-C arrives twice under `npm start`: from the terminal, and again from npm.
+      if (Date.now() - firstSignalAt > 200) process.exit(code);
+      void exit(code);
+    });
+  }
+  // A reader that has seen enough, such as `head`, is not a failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") process.stderr.write(`Can't write the output: ${error.message}\n`);
+    void exit(error.code === "EPIPE" ? Number(process.exitCode ?? EXIT.ok) : EXIT.usage);
+  });
+  process.stderr.on("error", () => {});
+}

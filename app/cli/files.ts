@@ -1,0 +1,63 @@
+import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
+import { dig } from "../../protocol/json.ts";
+import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
+import { decodeText } from "../../protocol/text.ts";
+import { CliError, UsageError } from "./exit.ts";
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "No such file or folder.",
+  ENOTDIR: "No such file or folder.",
+  EISDIR: "That is a folder, not a file.",
+  EACCES: "Permission denied.",
+  EPERM: "Permission denied.",
+};
+
+/** Any failure to read, parse or write `path`, as a usage error that names it. */
+export function fileError(path: string, error: unknown): CliError {
+  if (error instanceof CliError) return error;
+  const cause = CAUSES[String(dig(error, "code"))] ?? (error instanceof Error ? error.message : String(error));
+  return new UsageError(cause.startsWith(path) ? cause : `${path}: ${cause}`);
+}
+
+export function readTextFile(path: string, maxBytes: number = DEFAULT_LIMITS.maxLogBytes): string {
+  try {
+    return decodeText(readBytes(path, maxBytes));
+  } catch (error) {
+    throw fileError(path, error);
+  }
+}
+
+export function parseFile<Parsed>(path: string, parse: (text: string) => Parsed): Parsed {
+  const text = readTextFile(path);
+  try {
+    return parse(text);
+  } catch (error) {
+    throw fileError(path, error);
+  }
+}
+
+export function writeTextFile(path: string, text: string): void {
+  try {
+    writeFileSync(path, text);
+  } catch (error) {
+    throw fileError(path, error);
+  }
+}
+
+/** Counts as it reads, because a pipe has no size to ask for and may never end. */
+function readBytes(path: string, maxBytes: number): Buffer {
+  const file = openSync(path, "r");
+  try {
+    const chunks: Buffer[] = [];
+    for (let total = 0; total <= maxBytes; ) {
+      const chunk = Buffer.allocUnsafe(64 * 1024);
+      const length = readSync(file, chunk);
+      if (length === 0) return Buffer.concat(chunks);
+      chunks.push(chunk.subarray(0, length));
+      total += length;
+    }
+    throw new Error(`The file is over the limit of ${maxBytes} bytes.`);
+  } finally {
+    closeSync(file);
+  }
+}
