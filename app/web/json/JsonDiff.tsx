@@ -1,0 +1,18 @@
+import { lazy, type ReactNode, Suspense } from "react";
+import "./json.css";
+
+const LineDiff = lazy(() => import("./LineDiff.tsx"));
+
+export interface JsonDiffProps {
+  before: unknown;
+  after: unknown;
+}
+
+/** The lines that differ between two values. Strings are compared as they are. */
+export function JsonDiff(props: JsonDiffProps): ReactNode {
+  return (
+    <Suspense fallback={<p className="muted">Comparing…</p>}>
+      <LineDiff {...props} />
+    </Suspense>
+  );
+}
