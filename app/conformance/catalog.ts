@@ -1,0 +1,79 @@
+import { dig, isObject, type JsonObject } from "../../protocol/json.ts";
+import { LISTS, type ListKind } from "../../protocol/messages.ts";
+import type { Call, WireMessage } from "../../protocol/traffic.ts";
+
+const KINDS = Object.keys(LISTS) as ListKind[];
+
+interface Listing {
+  items: Map<string, JsonObject>;
+  /** The cursor that would continue it; unset once the last page has come. */
+  next?: string;
+  isWhole: boolean;
+}
+
+/** What a server has listed in one conversation, as far as the log shows. */
+export class Catalog {
+  readonly #listings = new Map<ListKind, Listing>();
+  readonly #cursors = new Set<string>();
+
+  /** The item with this name, URI or URI template, as last listed. */
+  find(kind: ListKind, key: unknown): JsonObject | undefined {
+    return typeof key === "string" ? this.#listings.get(kind)?.items.get(key) : undefined;
+  }
+
+  /** How many items the pages so far have held. */
+  count(kind: ListKind): number {
+    return this.#listings.get(kind)?.items.size ?? 0;
+  }
+
+  /** Whether the whole list has been seen, has not changed since, and has no such item. */
+  lacks(kind: ListKind, key: unknown): boolean {
+    return Boolean(this.#listings.get(kind)?.isWhole) && typeof key === "string" && !this.find(kind, key);
+  }
+
+  isIssuedCursor(cursor: string): boolean {
+    return this.#cursors.has(cursor);
+  }
+
+  /** Takes in a server's message. The judge calls it after the rules have seen that message. */
+  read(message: WireMessage): void {
+    if (message.method?.endsWith("/list_changed")) {
+      for (const kind of KINDS) {
+        if (message.method === `notifications/${LISTS[kind].capability}/list_changed`) this.#listings.delete(kind);
+      }
+    }
+    const page = message.call?.response === message ? pageOf(message.call) : undefined;
+    if (!page) return;
+    if (page.nextCursor !== undefined) this.#cursors.add(page.nextCursor);
+    if (page.cursor === undefined) this.#listings.set(page.kind, { items: new Map(), isWhole: false });
+    const listing = this.#listings.get(page.kind);
+    if (!listing || listing.next !== page.cursor) return;
+    for (const item of page.items) {
+      const key = item[LISTS[page.kind].identity];
+      if (typeof key === "string" && !listing.items.has(key)) listing.items.set(key, item);
+    }
+    listing.next = page.nextCursor;
+    listing.isWhole = page.nextCursor === undefined;
+  }
+}
+
+export interface Page {
+  kind: ListKind;
+  items: JsonObject[];
+  cursor: unknown;
+  nextCursor?: string;
+}
+
+export function listKindOf(method: string): ListKind | undefined {
+  return KINDS.find((kind) => LISTS[kind].method === method);
+}
+
+/** The page of a list that answered this call, if one did. Items that aren't objects are left out. */
+export function pageOf(call: Call): Page | undefined {
+  const kind = listKindOf(call.method);
+  const items = kind && dig(call.response?.value, "result", LISTS[kind].key);
+  if (!kind || !Array.isArray(items)) return undefined;
+  const next = dig(call.response?.value, "result", "nextCursor");
+  const nextCursor = typeof next === "string" ? next : undefined;
+  return { kind, items: items.filter(isObject), cursor: call.params?.cursor, nextCursor };
+}

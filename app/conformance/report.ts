@@ -1,0 +1,55 @@
+import type { Implementation } from "../../protocol/messages.ts";
+import type { Revision, TransportKind } from "../../protocol/revisions.ts";
+import type { Party } from "../../protocol/traffic.ts";
+import type { WireEntry } from "../../protocol/wire-log.ts";
+import type { Level, Verdict } from "./rule.ts";
+
+export type Status = "pass" | "fail" | "not-applicable" | "not-checked";
+
+/** What one rule came to in one revision. */
+export interface Result {
+  rule: string;
+  title: string;
+  verdict: Verdict;
+  binds: Party;
+  revision: Revision;
+  level: Level;
+  status: Status;
+  /** For a failure, what happened; for a pass, the title; otherwise the reason. */
+  message: string;
+  expected?: string;
+  actual?: string;
+  fix: string;
+  spec: string;
+  /** The entries that show the first failure, in the log's order. Empty unless it failed. */
+  evidence: WireEntry[];
+  /** What has to be sent first to repeat it: the start of the process or stream, and the handshake. */
+  setup?: WireEntry[];
+  /** Shell lines that repeat it. */
+  repeat?: string[];
+  /** How often it failed, and the first few of the other messages. */
+  occurrences?: number;
+  others?: string[];
+}
+
+/** One failure, at the moment when it is seen. */
+export interface Finding extends Result {
+  status: "fail";
+  expected: string;
+  actual: string;
+  /** The entry whose arrival showed it. */
+  entry: WireEntry;
+}
+
+export interface Report {
+  format: 1;
+  /** The address or command line that was checked, or the recording's name. */
+  target?: string;
+  transport?: TransportKind;
+  server?: Implementation;
+  revisions: Revision[];
+  /** Why the run ended early. The rules that it didn't reach are "not-checked". */
+  stopped?: { reason: "unauthorized" | "died" | "handshake" | "rate-limited" | "aborted"; message: string };
+  durationMs?: number;
+  results: Result[];
+}

@@ -1,0 +1,75 @@
+import type { Revision, TransportKind } from "../../protocol/revisions.ts";
+import type { Call, Conversation, HttpExchange, Party, TrafficStep, WireMessage } from "../../protocol/traffic.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Subject } from "./run/subject.ts";
+
+/** "spec": the specification says so. "hosts": legal, but a named host rejects it. "browser": a page can't connect. */
+export type Verdict = "spec" | "hosts" | "browser";
+export type Level = "must" | "should" | "advice";
+
+/** One value, or one for each revision from which it holds: `{ "2024-11-05": "should", "2026-07-28": "must" }`. */
+export type ByRevision<Value extends string> = Value | Partial<Record<Revision, Value>>;
+
+/** What a rule may know besides the traffic that it is shown. */
+export interface Context {
+  revision: Revision;
+  conversation: Conversation;
+  /** What the server has listed in this conversation. */
+  catalog: Catalog;
+  /** This rule's own notes on this conversation, made on first use. */
+  memory<Notes>(create: () => Notes): Notes;
+  /** The same, kept across all conversations of the log. */
+  sharedMemory<Notes>(create: () => Notes): Notes;
+}
+
+export type AnsweredCall = Call & { response: WireMessage };
+export type AnsweredExchange = HttpExchange & Required<Pick<HttpExchange, "response">>;
+
+/** Each hook gives `undefined` for traffic that the rule has nothing to say about. */
+export interface Judges {
+  /** Each message that the bound party sends, well-formed or not. */
+  onMessage?(message: WireMessage, context: Context): Outcome;
+  /** Each request to the bound party, when its first answer comes. */
+  onAnswer?(call: AnsweredCall, context: Context): Outcome;
+  /** Each HTTP exchange, when the head of its response comes. */
+  onResponse?(exchange: AnsweredExchange, context: Context): Outcome;
+  /** Each HTTP exchange that got a response, when it is over. */
+  onExchangeEnd?(exchange: AnsweredExchange, context: Context): Outcome;
+  /** Each entry that belongs to a conversation, from either party. */
+  onEntry?(step: TrafficStep, context: Context): Outcome;
+}
+
+export interface Rule extends Judges {
+  id: string;
+  /** What holds when the rule is kept, as a short sentence with no full stop. */
+  title: string;
+  verdict: Verdict;
+  binds: Party;
+  level: ByRevision<Level>;
+  revisions: readonly Revision[];
+  transports: readonly TransportKind[];
+  /** A page below the revision, such as `basic/transports#session-management`, or a whole address. */
+  spec: ByRevision<string>;
+  fix: string;
+  /** The faults of the reference server that trip it. */
+  faults: readonly string[];
+  /** Rules that name the same cause better. Where one has failed on the same call or exchange, this one is silent. */
+  yieldsTo?: readonly string[];
+  /** Why a run may see nothing to judge, and what would change that. Without it, such a run says "not-applicable". */
+  unseen?: string;
+  /** Provokes the traffic that the hooks judge. It returns an outcome only for what no log could show. */
+  probe?(server: Subject): Promise<Outcome> | Promise<void>;
+  /**
+   * When the probe runs. "anonymous" ones need no connection, so they run even without credentials. "disruptive"
+   * ones come last, because they open other sessions, end them, or send what may bring a fragile server down.
+   */
+  stage?: "anonymous" | "ordinary" | "disruptive";
+}
+
+type Defaulted = "verdict" | "binds" | "transports";
+
+/** Unless it says otherwise, a rule comes from the specification, binds servers, and holds on every transport. */
+export function rule(definition: Omit<Rule, Defaulted> & Partial<Pick<Rule, Defaulted>>): Rule {
+  return { verdict: "spec", binds: "server", transports: ["http", "sse", "stdio"], ...definition };
+}
