@@ -1,0 +1,18 @@
+import { defineConfig } from "@playwright/test";
+import { CHROMIUM_ARGS, findChromium } from "./scripts/find-chromium.mjs";
+
+export default defineConfig({
+  testDir: "e2e/browser",
+  testMatch: "*.spec.ts",
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+  workers: 2,
+  forbidOnly: true,
+  reporter: "list",
+  use: {
+    viewport: { width: 1440, height: 900 },
+    screenshot: "only-on-failure",
+    // With none found, Playwright uses its own download, or fails and says how to get one.
+    launchOptions: { executablePath: findChromium(), args: CHROMIUM_ARGS },
+  },
+});
