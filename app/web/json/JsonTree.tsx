@@ -1,10 +1,10 @@
 import { type KeyboardEvent, type ReactNode, useId, useMemo, useState } from "react";
 import { stringifyJson } from "../../../protocol/json.ts";
+import type { Problem } from "../../../protocol/problem.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { copyText } from "../ui/transfer.tsx";
 import { clip, formatCount } from "./format.ts";
 import { LongText } from "./LongText.tsx";
-import type { Problem } from "./pointer.ts";
 import { previewOf } from "./preview.ts";
 import { MAX_INLINE_STRING, openAtFirst, type TreeNode, treeOf, visibleRows } from "./tree-nodes.ts";
 import "./json.css";
@@ -50,7 +50,7 @@ export function JsonTree({ value, label, openDepth = 5, problems = [] }: JsonTre
       End: () => moveTo(rows.length - 1),
       Enter: () => setOpen(node, !isOpen(node)),
       ArrowRight: () => (node.opens && !isOpen(node) ? setOpen(node, true) : moveTo(activeIndex + 1)),
-      ArrowLeft: () => (isOpen(node) ? setOpen(node, false) : moveTo(rows.findIndex((row) => row === node.parent))),
+      ArrowLeft: () => (isOpen(node) ? setOpen(node, false) : moveTo(rows.indexOf(node.parent ?? node))),
     }[event.key];
     if (!action) return;
     event.preventDefault();

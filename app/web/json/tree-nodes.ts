@@ -1,5 +1,5 @@
 import { isObject } from "../../../protocol/json.ts";
-import { childPointer } from "./pointer.ts";
+import { pointerTo } from "../../../protocol/problem.ts";
 
 /** More children than this are grouped in ranges, so no click ever adds more rows. */
 const MAX_CHILDREN = 100;
@@ -43,7 +43,7 @@ function childrenOf(parent: TreeNode, keys: string[] | undefined, first: number)
     const start = first + position * step;
     if (step === 1) {
       const key = keys?.[start] ?? String(start);
-      return treeOf((value as Record<string, unknown>)[key], childPointer(pointer, key), key, parent);
+      return treeOf((value as Record<string, unknown>)[key], pointer + pointerTo([key]), key, parent);
     }
     const covered = Math.min(step, first + size - start);
     const name = `${start} … ${start + covered - 1}`;
