@@ -1,0 +1,45 @@
+// A schema's patterns come from a stranger, so they run on RE2, whose time is linear, and never on `RegExp`.
+import { RE2JS } from "re2js";
+
+export type Matcher = (text: string) => boolean;
+
+/** An escape, a character class or one character. */
+const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|./gs;
+/** JavaScript's `\s`. RE2's is ASCII alone. */
+const SPACES = "\\s\\x0b\\p{Z}\\x{feff}";
+
+/** Gives `undefined` for a pattern that is malformed or needs backtracking, such as one with a backreference. */
+export function compilePattern(pattern: string): Matcher | undefined {
+  try {
+    return compileTokens(pattern.match(TOKEN) ?? []);
+  } catch {
+    return undefined;
+  }
+}
+
+/** RE2 has no lookahead. But one that follows the opening `^`, as most do, is just a second pattern. */
+function compileTokens(tokens: string[]): Matcher {
+  const opening = tokens.slice(0, 4).join("");
+  const depths = depthsAfter(tokens);
+  const hasAlternatives = tokens.some((token, index) => token === "|" && depths[index] === 0);
+  if ((opening !== "^(?=" && opening !== "^(?!") || hasAlternatives) {
+    const compiled = RE2JS.compile(RE2JS.translateRegExp(tokens.map(widenSpaces).join("")), RE2JS.LOOKBEHINDS);
+    return (text) => compiled.test(text);
+  }
+  const end = depths.indexOf(0, 1);
+  if (end === -1) throw new SyntaxError("A group is never closed.");
+  const ahead = compileTokens(["^", "(", "?", ":", ...tokens.slice(4, end + 1)]);
+  const rest = compileTokens(["^", ...tokens.slice(end + 1)]);
+  return (text) => ahead(text) === (opening === "^(?=") && rest(text);
+}
+
+function depthsAfter(tokens: string[]): number[] {
+  let depth = 0;
+  return tokens.map((token) => (token === "(" ? ++depth : token === ")" ? --depth : depth));
+}
+
+function widenSpaces(token: string): string {
+  if (token === "\\s") return `[${SPACES}]`;
+  if (token === "\\S") return `[^${SPACES}]`;
+  return token.startsWith("[") ? token.replace(/\\./gs, (inner) => (inner === "\\s" ? SPACES : inner)) : token;
+}

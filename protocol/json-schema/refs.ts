@@ -1,0 +1,100 @@
+// Follows references within one schema document. Nothing is ever fetched.
+import { isObject, type JsonObject } from "../json.ts";
+import { dialectOf, isLegacy } from "./dialect.ts";
+import { subschemasOf } from "./walk.ts";
+
+/** The address of a document that gives itself none. Relative references need something to resolve against. */
+const UNNAMED = "mcpscope://schema/root";
+
+/** Where each `$id` and anchor of a document points. */
+export class SchemaIndex {
+  static readonly #cache = new WeakMap<JsonObject, SchemaIndex>();
+  readonly #root: JsonObject;
+  readonly #byAddress = new Map<string, JsonObject>();
+  readonly #bases = new Map<JsonObject, string>();
+
+  static of(root: JsonObject): SchemaIndex {
+    const index = SchemaIndex.#cache.get(root) ?? new SchemaIndex(root);
+    SchemaIndex.#cache.set(root, index);
+    return index;
+  }
+
+  private constructor(root: JsonObject) {
+    this.#root = root;
+    const dialect = dialectOf(root);
+    for (const { schema, parent } of subschemasOf(root)) {
+      const outer = parent ? this.baseOf(parent.schema) : UNNAMED;
+      const isHidden = parent && isLegacy(dialect) && "$ref" in schema;
+      const id = isHidden ? undefined : schema[dialect === "draft-04" ? "id" : "$id"];
+      const [base, fragment] = (typeof id === "string" && split(id, outer)) || [outer, ""];
+      this.#bases.set(schema, base);
+      if (!this.#byAddress.has(base)) this.#byAddress.set(base, schema);
+      for (const anchor of [fragment, schema.$anchor, schema.$dynamicAnchor]) {
+        if (anchor && typeof anchor === "string") this.#byAddress.set(`${base}#${anchor}`, schema);
+      }
+    }
+  }
+
+  /** The address that references inside `schema` are relative to. */
+  baseOf(schema: JsonObject): string {
+    return this.#bases.get(schema) ?? this.#bases.get(this.#root) ?? UNNAMED;
+  }
+
+  resolve(ref: string, from: JsonObject = this.#root): unknown {
+    const [address, fragment] = split(ref, this.baseOf(from)) ?? ["", ""];
+    if (fragment && !fragment.startsWith("/")) return this.#byAddress.get(`${address}#${fragment}`);
+    let target: unknown = this.#byAddress.get(address);
+    for (const step of fragment.split("/").slice(1)) {
+      const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+      if (typeof target !== "object" || target === null || !Object.hasOwn(target, key)) return undefined;
+      target = (target as JsonObject)[key];
+    }
+    return isObject(target) || typeof target === "boolean" ? target : undefined;
+  }
+
+  /** Whether a reference names another document. */
+  isExternal(ref: string, from: JsonObject): boolean {
+    const address = split(ref, this.baseOf(from))?.[0];
+    return address !== undefined && !this.#byAddress.has(address);
+  }
+}
+
+/** The schema that `ref` points to, or `undefined` if it leads nowhere or to another document. */
+export function resolveRef(root: unknown, ref: string): unknown {
+  return isObject(root) ? SchemaIndex.of(root).resolve(ref) : undefined;
+}
+
+/**
+ * Follows a chain of `$ref`, laying each schema's other keywords over its target.
+ * Gives `undefined` for the schema `false`, a reference that leads nowhere, or a loop.
+ */
+export function dereference(root: unknown, schema: unknown): JsonObject | undefined {
+  const followed = new Set<unknown>();
+  let merged: JsonObject = {};
+  let current = schema;
+  while (isObject(current) && typeof current.$ref === "string") {
+    if (followed.has(current) || !isObject(root)) return undefined;
+    followed.add(current);
+    const { $ref, ...siblings } = current;
+    merged = { ...siblings, ...merged };
+    current = SchemaIndex.of(root).resolve($ref, current);
+  }
+  if (!isObject(current)) return current === true ? merged : undefined;
+  return followed.size === 0 ? current : { ...current, ...merged };
+}
+
+function split(ref: string, base: string): [address: string, fragment: string] | undefined {
+  const hash = ref.includes("#") ? ref.indexOf("#") : ref.length;
+  const address = ref.slice(0, hash);
+  if (address && !URL.canParse(address, base)) return undefined;
+  return [address ? new URL(address, base).href : base, decode(ref.slice(hash + 1))];
+}
+
+function decode(fragment: string): string {
+  try {
+    return decodeURIComponent(fragment);
+  } catch {
+    // Generators leave a "%" in a definition's name unescaped.
+    return fragment;
+  }
+}

@@ -1,0 +1,62 @@
+import { dig, isObject } from "../json.ts";
+import { briefly, type Problem, problemAt } from "../problem.ts";
+import { Compiler } from "./compiler.ts";
+import { dialectOf } from "./dialect.ts";
+import { type Check, type Key, Run, Undecidable } from "./run.ts";
+
+export interface Validation {
+  problems: Problem[];
+  /** A sentence on why the schema gives no verdict on this value. There are no problems then. */
+  unchecked?: string;
+}
+
+/** `path` is where the value sits in something larger, and goes before each problem's own. */
+export type Validator = (value: unknown, path?: readonly Key[]) => Validation;
+
+const validators = new WeakMap<object, Validator>();
+
+/**
+ * A validator for a user's schema, which must not change afterwards. It is kept for as long as the schema is.
+ * `format` is an annotation, and a malformed keyword has no effect: `checkSchema` finds those.
+ */
+export function compileSchema(schema: unknown): Validator {
+  if (!isObject(schema)) return createValidator(schema);
+  let validator = validators.get(schema);
+  if (!validator) {
+    validator = createValidator(schema);
+    validators.set(schema, validator);
+  }
+  return validator;
+}
+
+export function validate(schema: unknown, value: unknown): Validation {
+  return compileSchema(schema)(value);
+}
+
+function createValidator(schema: unknown): Validator {
+  const dialect = dialectOf(schema);
+  if (!dialect) return () => noVerdict(`its dialect ${briefly(dig(schema, "$schema"))} is not supported`);
+  const check = new Compiler(schema, dialect).compile(schema);
+  return (value, path = []) => {
+    try {
+      return apply(check, value, path);
+    } catch (error) {
+      if (error instanceof Undecidable) return noVerdict(error.message);
+      throw error;
+    }
+  };
+}
+
+function apply(check: Check, value: unknown, path: readonly Key[]): Validation {
+  const run = new Run(value, [...path], true);
+  check(value, run);
+  // Where a pattern's outcome was a guess, the value is at fault only if it fails with the other guess too.
+  const isCertain =
+    run.guessed === undefined || (run.faults.length > 0 && new Run(value, [], false).attempt(check, value).length > 0);
+  if (!isCertain) return noVerdict(`its pattern ${briefly(run.guessed)} is malformed, or can't be run in linear time`);
+  return { problems: run.faults.map((fault) => problemAt(fault.path, fault.complaint)) };
+}
+
+function noVerdict(reason: string): Validation {
+  return { problems: [], unchecked: `The schema can't be applied: ${reason}.` };
+}
