@@ -1,0 +1,83 @@
+/** `setTimeout` fires at once for a longer delay than this. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Rejects with the signal's reason when it fires. The work itself goes on. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal.reason);
+    if (signal.aborted) onAbort();
+    else signal.addEventListener("abort", onAbort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
+  });
+}
+
+export function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  let timer: ReturnType<typeof setTimeout>;
+  const elapsed = new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, Math.min(ms, LONGEST_TIMER_MS));
+  });
+  return untilAborted(elapsed, signal).finally(() => clearTimeout(timer));
+}
+
+/** Whether `work` ends, well or badly, within the time. */
+export function settlesWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, Math.min(ms, LONGEST_TIMER_MS), false);
+    function onSettled(): void {
+      clearTimeout(timer);
+      resolve(true);
+    }
+    work.then(onSettled, onSettled);
+  });
+}
+
+/** The pause before the next try at reopening a stream. */
+export function backoffMs(failures: number): number {
+  return Math.min(100 * 2 ** failures, 3000);
+}
+
+/** Runs `work` with a signal that fires with any of the given ones, and leaves no listener on them afterwards. */
+export async function withSignals<T>(
+  signals: (AbortSignal | undefined)[],
+  work: (signal: AbortSignal, stop: () => void) => Promise<T>,
+): Promise<T> {
+  const joined = new AbortController();
+  const onAbort = (): void => joined.abort(signals.find((signal) => signal?.aborted)?.reason);
+  if (signals.some((signal) => signal?.aborted)) onAbort();
+  for (const signal of signals) signal?.addEventListener("abort", onAbort);
+  try {
+    return await work(joined.signal, onAbort);
+  } finally {
+    for (const signal of signals) signal?.removeEventListener("abort", onAbort);
+  }
+}
+
+/** A set of running jobs that can be stopped together. One signal would warn of a leak past ten listeners. */
+export class Jobs {
+  readonly #running = new Set<AbortController>();
+  #stopReason: Error | undefined;
+
+  start(): AbortController {
+    const job = new AbortController();
+    if (this.#stopReason) job.abort(this.#stopReason);
+    else this.#running.add(job);
+    return job;
+  }
+
+  finish(job: AbortController): void {
+    this.#running.delete(job);
+  }
+
+  /** Runs `work` as a job, which `signal` can also stop. */
+  run<T>(signal: AbortSignal | undefined, work: (signal: AbortSignal, stop: () => void) => Promise<T>): Promise<T> {
+    const job = this.start();
+    return withSignals([job.signal, signal], work).finally(() => this.finish(job));
+  }
+
+  stopAll(reason: Error): void {
+    this.#stopReason ??= reason;
+    for (const job of this.#running) job.abort(reason);
+    this.#running.clear();
+  }
+}
