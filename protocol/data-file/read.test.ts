@@ -86,7 +86,8 @@ describe("refusals", () => {
     ["name: *bold*", "No anchor"],
     ["# nothing\n", "The sample file is empty."],
     ["format: 2\nnovel: 1", "a:1:9: This sample file has format 2, and this mcpscope reads up to 1."],
-    [Uint8Array.from([0xff, 0xfe, 0x6e, 0]), "Save it as UTF-8."],
+    [Uint8Array.from([0xff, 0xfe, 0x6e, 0]), "save it as UTF-8."],
+    [Uint8Array.from([0x6e, 0, 0x3a, 0]), "save it as UTF-8."],
   ])("%j", (source, message) => {
     expect(() => read(source)).toThrow(message);
   });

@@ -2,6 +2,7 @@
 import type { z } from "zod";
 import { dig } from "../json.ts";
 import { DEFAULT_LIMITS } from "../limits.ts";
+import { decodeText } from "../text.ts";
 import { DataFileError, MAX_PROBLEMS, type Mark } from "./error.ts";
 import { checkShape } from "./issues.ts";
 import { parseJsonText } from "./json-text.ts";
@@ -60,8 +61,8 @@ function decode(source: string | Uint8Array): string {
   if (source.length > MAX_FILE_BYTES) throw new SyntaxFault(`The file is over the limit of ${MAX_FILE_BYTES} bytes.`);
   if (typeof source === "string") return source.replace(/^\uFEFF/, "");
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(source);
-  } catch {
-    throw new SyntaxFault("The file is not UTF-8 text. Save it as UTF-8.");
+    return decodeText(source);
+  } catch (error) {
+    throw new SyntaxFault((error as Error).message);
   }
 }
