@@ -52,7 +52,7 @@ function textMatching(pattern: string): string {
       if (atom === ")") group = outer.pop() ?? group;
       const times = count ? Number(count) : Number(sign === undefined || sign === "+");
       if (!group.isDone && group.text.length + text.length * times <= MAX_LENGTH)
-        group.text += text && text.repeat(times);
+        group.text += text.repeat(Math.min(times, MAX_LENGTH));
     }
   }
   return group.text;
