@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { createStore, useStore } from "../state/store.ts";
+import { errorText } from "./error-text.ts";
 import { Notice, type NoticeTone } from "./Notice.tsx";
 
 const SHOWN_MS = 4000;
@@ -10,6 +11,11 @@ const toasts = createStore<{ text: string; tone: NoticeTone }[]>([]);
 export function toast(text: string, tone: NoticeTone = "info"): void {
   toasts.update((shown) => [...shown.filter((other) => other.text !== text).slice(-3), { text, tone }]);
   if (tone !== "danger") setTimeout(() => dismiss(text), SHOWN_MS);
+}
+
+/** For a `catch`: tells the user `what` went wrong, and why. */
+export function reportFailure(what: string): (error: unknown) => void {
+  return (error) => toast(`${what}: ${errorText(error)}`, "danger");
 }
 
 function dismiss(text: string): void {

@@ -1,0 +1,58 @@
+// Keeps the page in step with what a connected server announces.
+import { dig } from "../../../protocol/json.ts";
+import { LISTS, type ListKind } from "../../../protocol/messages.ts";
+import type { Client } from "../../client/index.ts";
+import { noteUpdate, subscribe } from "../resources/subscriptions.ts";
+import { coalesce } from "../state/coalesce.ts";
+import { noteTask } from "../tasks/tasks.ts";
+import { reportFailure } from "../ui/toasts.tsx";
+import { refreshList, refreshLists } from "./lists.ts";
+import type { OpenServer } from "./open-server.ts";
+
+/** Call it before connecting, so that nothing is missed, and call what it returns once connected. */
+export function followClient(server: OpenServer, client: Client): () => void {
+  for (const kind of Object.keys(LISTS) as ListKind[]) {
+    const refresh = coalesce(() => refreshList(server, kind));
+    client.on("listChanged", (changed) => changed === kind && refresh());
+  }
+
+  const updates = new Map<string, number>();
+  const flushUpdates = coalesce(() => {
+    for (const [uri, count] of updates) noteUpdate(server, uri, count);
+    updates.clear();
+  });
+  client.on("resourceUpdated", (uri) => {
+    updates.set(uri, (updates.get(uri) ?? 0) + 1);
+    flushUpdates();
+  });
+
+  client.on("notification", ({ method, params }) => {
+    if (method.startsWith("notifications/tasks")) noteTask(server, params);
+  });
+  client.on("newSession", () => {
+    server.connection.update((now) => (now.client === client ? { ...now, server: client.server } : now));
+    restoreSettings(server, client);
+    refreshLists(server);
+  });
+
+  return () => {
+    adoptName(server, client);
+    restoreSettings(server, client);
+  };
+}
+
+function adoptName(server: OpenServer, client: Client): void {
+  const { info } = client.server;
+  const name = [dig(info, "title"), dig(info, "name")].find((text) => typeof text === "string" && text.trim() !== "");
+  const config = server.config.get();
+  if (typeof name === "string" && !config.named && name !== config.name) server.config.set({ ...config, name });
+}
+
+/** A new session knows nothing of what the old one was asked for. */
+function restoreSettings(server: OpenServer, client: Client): void {
+  const level = server.logLevel.get();
+  if (level && dig(client.server.capabilities, "logging")) {
+    client.setLogLevel(level).catch(reportFailure("The log level was not set"));
+  }
+  for (const uri of server.subscriptions.get().keys()) void subscribe(server, uri);
+}

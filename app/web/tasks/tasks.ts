@@ -1,0 +1,16 @@
+import { dig } from "../../../protocol/json.ts";
+import type { Task } from "../../../protocol/messages.ts";
+import type { OpenServer } from "../servers/open-server.ts";
+
+const MAX_TASKS = 500;
+
+/** Takes a task's latest state, from wherever it came: a call, a notification or a list. */
+export function noteTask(server: OpenServer, state: unknown): void {
+  if (typeof dig(state, "taskId") !== "string") return;
+  const task = state as Task;
+  server.tasks.update((tasks) =>
+    tasks.some(({ taskId }) => taskId === task.taskId)
+      ? tasks.map((known) => (known.taskId === task.taskId ? task : known))
+      : [task, ...tasks].slice(0, MAX_TASKS),
+  );
+}
