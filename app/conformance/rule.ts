@@ -1,6 +1,7 @@
 import type { Revision, TransportKind } from "../../protocol/revisions.ts";
 import type { Call, Conversation, HttpExchange, Party, TrafficStep, WireMessage } from "../../protocol/traffic.ts";
 import type { Catalog } from "./catalog.ts";
+import type { History } from "./history.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Subject } from "./run/subject.ts";
 
@@ -17,6 +18,8 @@ export interface Context {
   conversation: Conversation;
   /** What the server has listed in this conversation. */
   catalog: Catalog;
+  /** What the client has sent in this conversation, up to the message before this one. */
+  history: History;
   /** This rule's own notes on this conversation, made on first use. */
   memory<Notes>(create: () => Notes): Notes;
   /** The same, kept across all conversations of the log. */
@@ -56,16 +59,23 @@ export interface Rule extends Judges {
   faults: readonly string[];
   /** Rules that name the same cause better. Where one has failed on the same call or exchange, this one is silent. */
   yieldsTo?: readonly string[];
+  /** The capability without which a server is not concerned, such as `resources.subscribe`. */
+  needs?: string;
   /** Why a run may see nothing to judge, and what would change that. Without it, such a run says "not-applicable". */
   unseen?: string;
   /** Provokes the traffic that the hooks judge. It returns an outcome only for what no log could show. */
   probe?(server: Subject): Promise<Outcome> | Promise<void>;
-  /**
-   * When the probe runs. "anonymous" ones need no connection, so they run even without credentials. "disruptive"
-   * ones come last, because they open other sessions, end them, or send what may bring a fragile server down.
-   */
-  stage?: "anonymous" | "ordinary" | "disruptive";
+  /** When the probe runs; by default, "ordinary". */
+  stage?: Stage;
 }
+
+/**
+ * Probes run in this order, so that a fragile server is seen at its best before it is upset. "anonymous" ones need no
+ * connection or credentials, "disruptive" ones open other sessions, "hazardous" ones change the session or send it
+ * what no client should, and "final" ones end it.
+ */
+export const STAGES = ["anonymous", "ordinary", "disruptive", "hazardous", "final"] as const;
+export type Stage = (typeof STAGES)[number];
 
 type Defaulted = "verdict" | "binds" | "transports";
 

@@ -1,0 +1,78 @@
+import { dig, isObject } from "../../protocol/json.ts";
+import { isRequestId, type RequestId } from "../../protocol/jsonrpc.ts";
+import type { Call, TrafficStep, WireMessage } from "../../protocol/traffic.ts";
+import type { WireEntry } from "../../protocol/wire-log.ts";
+
+const REMEMBERED_CALLS = 256;
+/** What a client sends as a matter of course, and so is the last thing to suspect of a crash. */
+const ROUTINE = new Set(["ping", "server/discover", "notifications/initialized"]);
+
+/** What the client has done in one conversation, in a bounded space. */
+export class History {
+  processStart: WireEntry | undefined;
+  isInputClosed = false;
+  hasSentMalformed = false;
+  hasSentBatch = false;
+  /** The last notification, unless a request sent after it has been answered since. */
+  notification: WireMessage | undefined;
+  /** The client's requests that are still waiting. */
+  readonly pending = new Set<Call>();
+  readonly #closed = new Map<RequestId, Call>();
+  #last: WireMessage | undefined;
+  #lastUnusual: WireMessage | undefined;
+  #lastAnswered = 0;
+
+  /** A recent request of the client's that is no longer waiting. */
+  closedCall(id: RequestId | undefined): Call | undefined {
+    return id === undefined ? undefined : this.#closed.get(id);
+  }
+
+  /** Whether the server has answered a request that was sent after this message, and so must have read it. */
+  hasRead(message: WireMessage): boolean {
+    return this.#lastAnswered > message.entry.seq;
+  }
+
+  /** The message most likely to have caused whatever the server does next. */
+  get suspect(): WireMessage | undefined {
+    return this.#lastUnusual && !this.hasRead(this.#lastUnusual) ? this.#lastUnusual : this.#last;
+  }
+
+  readEntry({ entry, http }: TrafficStep): void {
+    if (entry.kind === "process-start") this.processStart = entry;
+    else if (entry.kind === "stdin-close") this.isInputClosed = true;
+    else if (entry.kind === "http-end" && http?.conversation.transport === "http") {
+      for (const { kind, call } of http.sent) if (kind === "request" && call) this.#close(call);
+    }
+  }
+
+  readMessage(message: WireMessage): void {
+    const { from, kind, call } = message;
+    if (from === "server") {
+      if (call?.response !== message) return;
+      this.#close(call);
+      this.#lastAnswered = Math.max(this.#lastAnswered, call.request.entry.seq);
+      if (this.notification && this.hasRead(this.notification)) this.notification = undefined;
+      return;
+    }
+    this.#last = message;
+    if (!ROUTINE.has(message.method ?? "")) this.#lastUnusual = message;
+    this.hasSentMalformed ||= isMalformed(message);
+    this.hasSentBatch ||= message.inBatch;
+    if (kind === "request" && call) this.pending.add(call);
+    if (kind === "notification") this.notification = message;
+    if (call?.cancellation === message) this.#close(call);
+  }
+
+  #close(call: Call): void {
+    if (!this.pending.delete(call) || call.request.id === undefined) return;
+    this.#closed.set(call.request.id, call);
+    if (this.#closed.size > REMEMBERED_CALLS) this.#closed.delete(this.#closed.keys().next().value as RequestId);
+  }
+}
+
+/** Whether a message is so far from JSON-RPC that its receiver can't be held to any id or answer. */
+export function isMalformed({ kind, value }: WireMessage): boolean {
+  if (kind === "invalid" || dig(value, "jsonrpc") !== "2.0") return true;
+  const params = dig(value, "params");
+  return (kind === "request" && !isRequestId(dig(value, "id"))) || (params !== undefined && !isObject(params));
+}

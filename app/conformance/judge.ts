@@ -1,0 +1,239 @@
+import { dig } from "../../protocol/json.ts";
+import { META } from "../../protocol/messages.ts";
+import {
+  eraOf,
+  LATEST_HANDSHAKE_REVISION,
+  REVISIONS,
+  type Revision,
+  TRANSPORT_NAMES,
+} from "../../protocol/revisions.ts";
+import { type Conversation, Traffic, type TrafficStep, type WireMessage } from "../../protocol/traffic.ts";
+import type { WireEntry } from "../../protocol/wire-log.ts";
+import { Catalog } from "./catalog.ts";
+import { conversationOf, entriesOf, setupOf, subjectsOf } from "./evidence.ts";
+import { History } from "./history.ts";
+import type { Evidence, Failure, Outcome } from "./outcome.ts";
+import type { Finding, Report, Result } from "./report.ts";
+import type { AnsweredCall, AnsweredExchange, Context, Judges, Rule } from "./rule.ts";
+import { type RuleChoice, RuleIndex } from "./rule-index.ts";
+import { resultOf, Tally } from "./tally.ts";
+
+export type JudgeOptions = RuleChoice;
+
+interface Notes {
+  catalog: Catalog;
+  history: History;
+  memories: Map<Rule, unknown>;
+}
+
+interface Breach {
+  rule: Rule;
+  revision: Revision;
+  failure: Failure;
+  evidence: Evidence[];
+  conversation: Conversation | undefined;
+}
+
+/** Holds a wire log to the rules, entry by entry, at a constant cost for each. */
+export class Judge {
+  /** Set during a check: every outcome then counts for this revision. */
+  checking: Revision | undefined;
+  readonly #index: RuleIndex;
+  readonly #traffic = new Traffic();
+  readonly #notes = new WeakMap<Conversation, Notes>();
+  readonly #sharedMemories = new Map<Rule, unknown>();
+  readonly #failedRules = new WeakMap<object, Set<string>>();
+  readonly #tallies = new Map<Revision, Map<Rule, Tally>>();
+  readonly #transports = new Map<Revision, Set<Conversation["transport"]>>();
+  #lastRevision: Revision = LATEST_HANDSHAKE_REVISION;
+  #breaches: Breach[] = [];
+
+  constructor(options: JudgeOptions = {}) {
+    this.#index = new RuleIndex(options);
+  }
+
+  get rules(): readonly Rule[] {
+    return this.#index.rules;
+  }
+
+  read(entry: WireEntry): Finding[] {
+    return this.readStep(this.#traffic.read(entry));
+  }
+
+  /** For a caller that runs its own `Traffic`. Call it before that reads the next entry. */
+  readStep(step: TrafficStep): Finding[] {
+    const { entry, http, conversation, messages } = step;
+    if (!conversation) return [];
+    const { catalog, history } = this.notesOn(conversation);
+    if (conversation.revision) this.#noteRevision(conversation.revision, conversation);
+    const opening = http?.sent[0];
+    const about = messages[0] ?? opening;
+    this.#ask("onEntry", step, messages[0] ?? http ?? entry, conversation, about);
+    if (http?.response && (entry.kind === "http-response" || entry.kind === "http-end")) {
+      const hook = entry.kind === "http-end" ? "onExchangeEnd" : "onResponse";
+      this.#ask(hook, http as AnsweredExchange, http, conversation, opening);
+    }
+    for (const message of messages) {
+      const { call, from } = message;
+      this.#ask("onMessage", message, message, conversation, message, from);
+      if (call?.response === message) this.#ask("onAnswer", call as AnsweredCall, call, conversation, message, from);
+      if (from === "server") catalog.read(message);
+      history.readMessage(message);
+    }
+    history.readEntry(step);
+    return this.#settle(entry);
+  }
+
+  /** Takes the conclusion of a probe. `entry` is the log's latest. */
+  record(rule: Rule, revision: Revision, outcome: Outcome, entry: WireEntry): Finding[] {
+    if (outcome?.status === "fail") {
+      const conversation = outcome.evidence.map(conversationOf).find(Boolean);
+      this.#breaches.push({ rule, revision, failure: outcome, evidence: outcome.evidence, conversation });
+    } else if (outcome) this.#tallyOf(rule, revision).conclude(outcome);
+    return this.#settle(entry);
+  }
+
+  /** Drops what was seen so far under a revision. */
+  forget(revision: Revision): void {
+    this.#tallies.delete(revision);
+  }
+
+  /** The first failure of each rule in a revision. */
+  findings(revision: Revision): Finding[] {
+    return [...(this.#tallies.get(revision)?.values() ?? [])].flatMap((tally) => tally.firstFinding ?? []);
+  }
+
+  /** `undefined` if the rule has had nothing to say. */
+  resultOf(rule: Rule, revision: Revision): Result | undefined {
+    return this.#tallies.get(revision)?.get(rule)?.result(rule, revision);
+  }
+
+  notesOn(conversation: Conversation): Notes {
+    let notes = this.#notes.get(conversation);
+    if (!notes) {
+      notes = { catalog: new Catalog(), history: new History(), memories: new Map() };
+      this.#notes.set(conversation, notes);
+    }
+    return notes;
+  }
+
+  /** Covers each revision that was agreed on, or under which something failed. */
+  report(): Report {
+    const revisions = REVISIONS.filter((each) => this.#transports.has(each) || this.findings(each).length > 0);
+    const results = revisions.flatMap((revision) =>
+      this.rules
+        .filter((rule) => rule.revisions.includes(revision))
+        .map((rule) => this.resultOf(rule, revision) ?? this.#unseen(rule, revision)),
+    );
+    return { format: 1, revisions, results };
+  }
+
+  #unseen(rule: Rule, revision: Revision): Result {
+    const used = this.#transports.get(revision);
+    if (!used || rule.transports.some((transport) => used.has(transport))) {
+      return resultOf(rule, revision, "not-checked", "The log has no traffic that shows it; `check` provokes more.");
+    }
+    const names = rule.transports.map((transport) => TRANSPORT_NAMES[transport]).join(" and ");
+    return resultOf(rule, revision, "not-applicable", `It concerns ${names} only.`);
+  }
+
+  #noteRevision(revision: Revision, { transport }: Conversation): void {
+    this.#lastRevision = revision;
+    if (!this.#transports.get(revision)?.add(transport)) this.#transports.set(revision, new Set([transport]));
+  }
+
+  #ask<Hook extends keyof Judges>(
+    hook: Hook,
+    shown: Parameters<NonNullable<Judges[Hook]>>[0],
+    evidence: Evidence,
+    conversation: Conversation,
+    about: WireMessage | undefined,
+    party?: WireMessage["from"],
+  ): void {
+    const revision = about?.revision ?? conversation.revision ?? this.checking ?? this.#lastRevision;
+    const counted = this.checking ?? revision;
+    const excusesServer = !this.checking && isEraProbe(about);
+    const { catalog, history, memories } = this.notesOn(conversation);
+    let rule: Rule;
+    const context: Context = {
+      revision,
+      conversation,
+      catalog,
+      history,
+      memory: (create) => recall(memories, rule, create),
+      sharedMemory: (create) => recall(this.#sharedMemories, rule, create),
+    };
+    for (rule of this.#index.with(hook, revision, conversation.transport)) {
+      if ((party && rule.binds !== party) || (excusesServer && rule.binds === "server")) continue;
+      if (counted !== revision && !rule.revisions.includes(counted)) continue;
+      const outcome = (rule[hook] as (shown: unknown, context: Context) => Outcome)(shown, context);
+      if (outcome?.status === "fail") {
+        const all = [evidence, ...outcome.evidence];
+        this.#breaches.push({ rule, revision: counted, failure: outcome, evidence: all, conversation });
+      } else if (outcome) this.#tallyOf(rule, counted).addSeen(outcome);
+    }
+  }
+
+  /** Turns the breaches that one entry showed into findings, leaving out those that another rule explains. */
+  #settle(entry: WireEntry): Finding[] {
+    const breaches = this.#breaches;
+    if (breaches.length === 0) return [];
+    this.#breaches = [];
+    for (const { rule, evidence } of breaches) {
+      for (const subject of subjectsOf(evidence[0])) recall(this.#failedRules, subject, () => new Set()).add(rule.id);
+    }
+    return breaches.flatMap((breach) => {
+      const { rule, revision, evidence } = breach;
+      const failed = subjectsOf(evidence[0]).map((subject) => this.#failedRules.get(subject));
+      const cause = rule.yieldsTo?.find((id) => failed.some((ids) => ids?.has(id)));
+      const tally = this.#tallyOf(rule, revision);
+      if (cause) tally.conclude({ status: "not-checked", message: `The failure of ${cause} hides it.` });
+      const findings = cause ? [] : [this.#findingOf(breach, entry)];
+      for (const finding of findings) tally.addFinding(finding);
+      return findings;
+    });
+  }
+
+  #findingOf({ rule, revision, failure, evidence, conversation }: Breach, entry: WireEntry): Finding {
+    const { message, expected, actual } = failure;
+    const entries = entriesOf(evidence);
+    const opening = conversation ? setupOf(conversation, this.notesOn(conversation).history) : [];
+    const lastSeq = entries.at(-1)?.seq ?? 0;
+    const setup = opening.filter((each) => each.seq < lastSeq && !entries.includes(each));
+    const result = resultOf(rule, revision, "fail", message);
+    return { ...result, status: "fail", expected, actual, evidence: entries, setup, entry };
+  }
+
+  #tallyOf(rule: Rule, revision: Revision): Tally {
+    const tallies = recall(this.#tallies, revision, () => new Map<Rule, Tally>());
+    return recall(tallies, rule, () => new Tally());
+  }
+}
+
+/** Judges a whole log, such as a recording. */
+export function lint(entries: Iterable<WireEntry>, options?: JudgeOptions): Report {
+  const judge = new Judge(options);
+  for (const entry of entries) judge.read(entry);
+  return judge.report();
+}
+
+/** A client may try a stateless request on any server. One of the other era can turn it down however it likes. */
+function isEraProbe(message: WireMessage | undefined): boolean {
+  const request = message?.from === "server" ? (message.call?.request ?? message.http?.sent[0]) : message;
+  if (!request || dig(request.value, "params", "_meta", META.protocolVersion) === undefined) return false;
+  const { revision } = request.conversation;
+  return (!revision || eraOf(revision) === "handshake") && request.http?.response?.status !== 401;
+}
+
+function recall<Key, Value>(
+  map: { get(key: Key): unknown; set(key: Key, value: never): unknown },
+  key: Key,
+  create: () => Value,
+): Value {
+  let value = map.get(key) as Value | undefined;
+  if (value === undefined) {
+    value = create();
+    map.set(key, value as never);
+  }
+  return value;
+}
