@@ -12,6 +12,9 @@ const CAUSES: Record<string, string> = {
   EPERM: "Permission denied.",
 };
 
+/** The path that stands for standard input, on every system. */
+export const STDIN = "-";
+
 /** Any failure to read, parse or write `path`, as a usage error that names it. */
 export function fileError(path: string, error: unknown): CliError {
   if (error instanceof CliError) return error;
@@ -46,7 +49,7 @@ export function writeTextFile(path: string, text: string): void {
 
 /** Counts as it reads, because a pipe has no size to ask for and may never end. */
 function readBytes(path: string, maxBytes: number): Buffer {
-  const file = openSync(path, "r");
+  const file = path === STDIN ? 0 : openSync(path, "r");
   try {
     const chunks: Buffer[] = [];
     for (let total = 0; total <= maxBytes; ) {
@@ -58,6 +61,6 @@ function readBytes(path: string, maxBytes: number): Buffer {
     }
     throw new Error(`The file is over the limit of ${maxBytes} bytes.`);
   } finally {
-    closeSync(file);
+    if (path !== STDIN) closeSync(file);
   }
 }

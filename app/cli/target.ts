@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { isWebUrl } from "../../protocol/http.ts";
+import { parseAddress } from "../client/address.ts";
 import type { HttpTarget, Target } from "../client/options.ts";
 import { trailingCommand } from "./arguments.ts";
 import { UsageError } from "./exit.ts";
@@ -25,7 +25,7 @@ export async function readTarget(command: Command, operands: string[] = command.
   const flags = command.opts<TargetFlags>();
   const [program, ...args] = trailingCommand();
   const [first, ...rest] = operands;
-  const ways = [program !== undefined, flags.config !== undefined, first !== undefined && isWebUrl(first)];
+  const ways = [program !== undefined, flags.config !== undefined, /^https?:\/\//i.test(first ?? "")];
   if (ways.filter(Boolean).length > 1) throw new UsageError(`The server is named twice. ${HOW_TO_NAME}`);
 
   if (flags.config !== undefined) {
@@ -43,26 +43,31 @@ export async function readTarget(command: Command, operands: string[] = command.
 
 /** The target at `address`, with `--header` and `--transport`. */
 export function urlTarget(command: Command, address: string): HttpTarget {
-  const url = toUrl(address);
+  const url = parseAddress(address);
   if (!url) throw new UsageError(`"${address}" is not an http or https URL. ${HOW_TO_NAME}`);
   return withHttpFlags({ url }, command.opts<TargetFlags>());
 }
 
-/** An address as people type it: `localhost:3000/mcp` needs no scheme. */
-export function toUrl(address: string): string | undefined {
-  const url = /^([\w.-]+|\[[\da-f:]+\]):\d+(\/|$)/i.test(address) ? `http://${address}` : address;
-  return isWebUrl(url) ? url : undefined;
+export function refuseOperands([extra]: string[]): void {
+  if (extra !== undefined) throw new UsageError(`"${extra}" is one argument too many.`);
 }
 
-/** Reads `NAME=VALUE` words. The value may be empty, and may hold more equals signs. */
+export function checkHeader(name: string, value: string): void {
+  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw new UsageError(`"${name}" can't be the name of a header.`);
+  if (/[^\t -~\u0080-\u00ff]/.test(value)) {
+    throw new UsageError(`The value of the header ${name} has a line break or a character that HTTP can't carry.`);
+  }
+}
+
+/** Reads a `NAME=VALUE` word. The value may be empty, and may hold more equals signs. */
+export function readPair(word: string, what: string): [name: string, value: string] {
+  const equals = word.indexOf("=");
+  if (equals < 1) throw new UsageError(`${what} is written NAME=VALUE, not "${word}".`);
+  return [word.slice(0, equals), word.slice(equals + 1)];
+}
+
 export function readPairs(words: string[] = [], what: string): Record<string, string> {
-  return Object.fromEntries(
-    words.map((word) => {
-      const equals = word.indexOf("=");
-      if (equals < 1) throw new UsageError(`${what} takes NAME=VALUE, not "${word}".`);
-      return [word.slice(0, equals), word.slice(equals + 1)];
-    }),
-  );
+  return Object.fromEntries(words.map((word) => readPair(word, what)));
 }
 
 function withFlags(target: Target, flags: TargetFlags): Target {
@@ -98,9 +103,7 @@ function readHeaders(lines: string[], base: Record<string, string> = {}): Record
     const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):(.*)$/s.exec(line.trim()) ?? [];
     // The line isn't quoted back, as it may be a secret.
     if (name === undefined || value === undefined) throw new UsageError('--header takes "Name: value".');
-    if (/[^\t -~\u0080-\u00ff]/.test(value)) {
-      throw new UsageError(`The value of the header ${name} has a line break or a character that HTTP can't carry.`);
-    }
+    checkHeader(name, value);
     const earlier = given.get(name.toLowerCase());
     given.set(name.toLowerCase(), [name, earlier ? `${earlier[1]}, ${value.trim()}` : value.trim()]);
   }

@@ -1,0 +1,97 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { isLoopbackHost, isWebUrl } from "../../protocol/http.ts";
+import { didYouMean } from "../../protocol/suggest.ts";
+import { parseAddress } from "../client/address.ts";
+import type { RelayInfo } from "../relay/frames.ts";
+import { COMMANDS } from "./commands.ts";
+import { UsageError, untilStopped } from "./exit.ts";
+import { DEFAULT_PORT, startInspector } from "./inspector.ts";
+import { addExamples, collect, parsePort, readLimits } from "./options.ts";
+import { addTargetOptions, type ConnectionFlags, type TargetFlags } from "./server-options.ts";
+import { namesTarget, readTarget, refuseOperands } from "./target.ts";
+import { print, printNote } from "./terminal.ts";
+import { readTls } from "./tls-flags.ts";
+
+interface Flags extends TargetFlags, ConnectionFlags {
+  port?: number;
+  host?: string;
+  allowOrigin?: string[];
+  open: boolean;
+  watch?: string[];
+}
+
+export function define(command: Command): void {
+  command
+    .usage("[URL] [options] [-- COMMAND ARG…]\n       mcpscope <command> [options]")
+    .argument("[url]")
+    .allowExcessArguments()
+    .option("--port <number>", `the inspector's port; 0 picks a free one (default: ${DEFAULT_PORT})`, parsePort)
+    .option("--no-open", "don't open a browser")
+    .option("--watch <path>", "restart the server when this file or folder changes; repeatable", collect)
+    .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
+    .addOption(
+      new Option("--allow-origin <origin>", "where the page is opened, if not on loopback; repeatable").argParser(
+        collectOrigin,
+      ),
+    );
+  addTargetOptions(command);
+  const commands = [...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(10)}${summary}`);
+  command.addHelpText("after", `\nCommands (with none, the inspector opens):\n${commands.join("\n")}`);
+  addExamples(command, [
+    "mcpscope",
+    "mcpscope http://127.0.0.1:8080/mcp",
+    "mcpscope --watch src -- node src/server.js",
+    "mcpscope --config .vscode/mcp.json",
+    "mcpscope --host 0.0.0.0 --allow-origin http://localhost:6280 --no-open",
+    "mcpscope call --help",
+  ]);
+  command.action(() => inspect(command));
+}
+
+async function inspect(command: Command): Promise<void> {
+  const { port, host, open, watch = [], allowOrigin = [] } = command.opts<Flags>();
+  if (host !== undefined && !isLoopbackHost(host) && allowOrigin.length === 0) {
+    throw new UsageError(
+      `With --host ${host}, say where the page will be opened, such as --allow-origin http://localhost:${port || DEFAULT_PORT}.`,
+    );
+  }
+  const named = await readLaunch(command);
+  const { url } = await startInspector({
+    port,
+    host,
+    open,
+    allowedOrigins: allowOrigin,
+    tls: readTls(command),
+    maxMessageBytes: readLimits(command).maxMessageBytes,
+    channels: watch.length > 0 ? { watch: await (await import("./watch.ts")).watchChannel(watch) } : {},
+    info: { ...named, watching: watch },
+  });
+  print(url);
+  printNote("The inspector is at that address. Whoever has it can run commands as you. Ctrl-C ends it.");
+  await untilStopped();
+}
+
+async function readLaunch(command: Command): Promise<Pick<RelayInfo, "launch" | "config">> {
+  if (!namesTarget(command)) return {};
+  const [first] = command.args;
+  if (first !== undefined && !parseAddress(first)) {
+    const hint = didYouMean(first, COMMANDS.keys()) || ` To run it as a stdio server, put "--" before it.`;
+    throw new UsageError(`"${first}" is neither one of mcpscope's commands nor a URL.${hint}`);
+  }
+  const { config, server, revision, timeout } = command.opts<Flags>();
+  if (config !== undefined && server === undefined && first === undefined) {
+    const { readConfigFile } = await import("./config-target.ts");
+    const { text, servers } = readConfigFile(config);
+    if (servers.length > 1) return { config: { name: config, text } };
+  }
+  const { target, name, operands } = await readTarget(command);
+  refuseOperands(operands);
+  return { launch: { target, name, revision, timeoutMs: timeout, limits: readLimits(command) } };
+}
+
+function collectOrigin(text: string, earlier: string[] = []): string[] {
+  if (!isWebUrl(text) || text.includes("*") || new URL(text).pathname !== "/") {
+    throw new InvalidArgumentError("Give a scheme, a host and maybe a port, such as https://box.example:8443.");
+  }
+  return [...earlier, new URL(text).origin];
+}

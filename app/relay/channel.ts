@@ -1,0 +1,104 @@
+import { dig } from "../../protocol/json.ts";
+import { type Frame, packBytes } from "./frames.ts";
+
+/** A two-way line to the page. It closes when either side says so, or the tab goes. */
+export interface Channel {
+  send(value: unknown): void;
+  /** Messages that came before the listener are kept for it. */
+  onMessage(listener: (value: unknown) => void): void;
+  /** The relay doesn't end before a promise that the listener returns has settled. */
+  onClose(listener: () => unknown): void;
+  close(error?: unknown): void;
+  sendBytes(stream: number, bytes: Uint8Array): void;
+  /** How many of those bytes the page has yet to take. */
+  readonly backlog: number;
+  /** Resolves when the page is ready for more bytes, or the channel has closed. */
+  drained(): Promise<void>;
+}
+
+/** `request` is what the page opened the channel with. A throw closes the channel with that error. */
+export type ChannelHandler = (channel: Channel, request: unknown) => unknown;
+
+/** How far the relay reads ahead of the page. A browser's socket takes all that it is sent, so it can't be the judge. */
+const WINDOW_BYTES = 1024 * 1024;
+
+export class SocketChannel implements Channel {
+  backlog = 0;
+  readonly #id: number;
+  readonly #write: (data: string | Uint8Array) => void;
+  readonly #onEnd: (cleanedUp: Promise<unknown>) => void;
+  readonly #closeListeners: (() => unknown)[] = [];
+  readonly #early: unknown[] = [];
+  #onMessage: ((value: unknown) => void) | undefined;
+  #wake: (() => void) | undefined;
+  #ended = false;
+
+  constructor(id: number, write: (data: string | Uint8Array) => void, onEnd: (cleanedUp: Promise<unknown>) => void) {
+    this.#id = id;
+    this.#write = write;
+    this.#onEnd = onEnd;
+  }
+
+  send(value: unknown): void {
+    this.#sendFrame({ id: this.#id, type: "message", value });
+  }
+
+  sendBytes(stream: number, bytes: Uint8Array): void {
+    if (this.#ended) return;
+    this.backlog += bytes.length;
+    this.#write(packBytes(this.#id, stream, bytes));
+  }
+
+  async drained(): Promise<void> {
+    while (this.backlog > WINDOW_BYTES && !this.#ended) {
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+      });
+    }
+  }
+
+  onMessage(listener: (value: unknown) => void): void {
+    this.#onMessage = listener;
+    for (const value of this.#early.splice(0)) listener(value);
+  }
+
+  onClose(listener: () => unknown): void {
+    if (this.#ended) void settle([listener]);
+    else this.#closeListeners.push(listener);
+  }
+
+  close(error?: unknown): void {
+    const code = dig(error, "code");
+    const message = error instanceof Error ? error.message : String(error);
+    const failure = error === undefined ? undefined : { message, code: typeof code === "string" ? code : undefined };
+    this.#sendFrame({ id: this.#id, type: "close", failure });
+    this.end();
+  }
+
+  receive(frame: Frame): void {
+    if (frame.type === "close") this.end();
+    else if (frame.type === "taken") {
+      this.backlog -= Number(frame.bytes) || 0;
+      this.#wake?.();
+    } else if (frame.type === "message") {
+      if (this.#onMessage) this.#onMessage(frame.value);
+      else this.#early.push(frame.value);
+    }
+  }
+
+  /** Ends it on this side, without telling the page. */
+  end(): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#wake?.();
+    this.#onEnd(settle(this.#closeListeners));
+  }
+
+  #sendFrame(frame: Frame): void {
+    if (!this.#ended) this.#write(JSON.stringify(frame));
+  }
+}
+
+function settle(listeners: (() => unknown)[]): Promise<unknown> {
+  return Promise.allSettled(listeners.map(async (listener) => listener()));
+}

@@ -1,0 +1,31 @@
+// Kept in localStorage, so that a reload and a second tab work. It is worthless once that mcpscope has ended.
+const KEY = "mcpscope.token";
+
+let remembered = "";
+
+/** Removes it, so that it stays out of bookmarks, screenshots and shared links. */
+export function takeTokenFromAddress(): string | undefined {
+  const url = new URL(location.href);
+  const token = url.searchParams.get("token");
+  if (token === null) return undefined;
+  url.searchParams.delete("token");
+  history.replaceState(history.state, "", url);
+  return token;
+}
+
+export function keepToken(token: string): void {
+  remembered = token;
+  try {
+    localStorage.setItem(KEY, token);
+  } catch {
+    // With storage blocked, it lasts until a reload.
+  }
+}
+
+export function keptToken(): string {
+  try {
+    return localStorage.getItem(KEY) ?? remembered;
+  } catch {
+    return remembered;
+  }
+}
