@@ -63,6 +63,7 @@ const FEATURES = {
   samplingTools: since("2025-11-25"),
   icons: since("2025-11-25"),
   clientMetadataDocuments: since("2025-11-25"),
+  pkceDiscovery: since("2025-11-25"),
   errorsWithoutId: since("2025-11-25"),
 
   discover: since("2026-07-28"),

@@ -1,0 +1,72 @@
+// The token endpoint: a code, a refresh token or the client's own credentials go in, and a grant comes out.
+import * as oauth from "oauth4webapi";
+import { scopesOf } from "../../../protocol/authorization.ts";
+import { clientAuth } from "./client-auth.ts";
+import type { Consent } from "./consent.ts";
+import { Refusal, through } from "./endpoint.ts";
+import type { OAuthOptions } from "./options.ts";
+import { claimsOf, type Grant } from "./saved.ts";
+import type { Step } from "./step.ts";
+
+/** A grant, before or between its tokens. */
+export type Terms = Omit<Grant, "accessToken" | "issuedAt">;
+
+/** Redeems `consent` if there is one; else the refresh token; else the client's credentials. */
+export async function requestToken(step: Step, terms: Terms, options: OAuthOptions, consent?: Consent): Promise<Grant> {
+  const server = { issuer: terms.issuer, token_endpoint: step.checkAddress(terms.tokenEndpoint, "token endpoint") };
+  const client = { client_id: terms.client.id };
+  const auth = await clientAuth(terms.client, options);
+  if (!auth) throw new MissingSecret(`The client ${terms.client.id} needs its secret or key, and none was given.`);
+  const { resource, refreshToken, requestedScope } = terms;
+  const settings = { ...through(step), additionalParameters: { resource } };
+
+  const issuedAt = Date.now();
+  let response: Response;
+  if (consent) {
+    const { parameters: code, redirectUri, verifier } = consent;
+    response = await oauth.authorizationCodeGrantRequest(server, client, auth, code, redirectUri, verifier, settings);
+  } else if (refreshToken !== undefined && !terms.clientCredentials) {
+    response = await oauth.refreshTokenGrantRequest(server, client, auth, refreshToken, settings);
+  } else {
+    const parameters = { resource, ...(requestedScope !== "" && { scope: requestedScope }) };
+    response = await oauth.clientCredentialsGrantRequest(server, client, auth, parameters, through(step));
+  }
+  const answer = await oauth.processGenericTokenEndpointResponse(server, client, response);
+  if (answer.token_type !== "bearer") throw new Error(`The token is of the type ${answer.token_type}, not Bearer.`);
+  if (!/^[!-~]+$/.test(answer.access_token)) throw new Error("The token has characters that a header can't carry.");
+
+  const grant: Grant = {
+    ...terms,
+    accessToken: answer.access_token,
+    refreshToken: answer.refresh_token ?? refreshToken,
+    scope: answer.scope ?? terms.scope,
+    issuedAt,
+    // Some providers write 0 for a token that never expires.
+    expiresAt: answer.expires_in ? issuedAt + answer.expires_in * 1000 : undefined,
+  };
+  for (const doubt of doubtsAbout(grant)) step.warn(doubt);
+  const lifetime = answer.expires_in ? `lasts ${answer.expires_in} s` : "has no stated expiry";
+  step.conclude(`The token ${lifetime}, and ${grant.refreshToken ? "has a" : "has no"} refresh token.`);
+  return grant;
+}
+
+class MissingSecret extends Error {}
+
+/** Whether signing in again is the only way on. After any other failure, the refresh token may still be good. */
+export function endsGrant(error: unknown): boolean {
+  if (error instanceof Refusal) return !["server_error", "temporarily_unavailable", "slow_down"].includes(error.code);
+  return error instanceof MissingSecret;
+}
+
+/** The usual reasons for a server to refuse a token that has just been issued. */
+export function doubtsAbout({ accessToken, resource, requestedScope, scope }: Grant): string[] {
+  const doubts: string[] = [];
+  const audience = claimsOf(accessToken)?.aud;
+  if (audience !== undefined && ![audience].flat().includes(resource)) {
+    doubts.push(`The token's audience is ${[audience].flat().join(", ")}, not the resource ${resource}.`);
+  }
+  const granted = scopesOf(scope, "offline_access openid");
+  const withheld = scopesOf(requestedScope).filter((name) => !granted.includes(name));
+  if (withheld.length > 0) doubts.push(`The scope ${withheld.join(" ")} was asked for and not granted.`);
+  return doubts;
+}
