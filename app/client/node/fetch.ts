@@ -4,7 +4,7 @@ import type { ConnectionOptions } from "node:tls";
 import {
   type BodyReader,
   type HeaderList,
-  type HttpFetch,
+  type HttpRequestInit,
   type HttpResponse,
   isLoopbackHost,
 } from "../../../protocol/http.ts";
@@ -19,7 +19,8 @@ export interface NodeFetchOptions {
   insecure?: boolean;
 }
 
-export type NodeFetch = HttpFetch & {
+export type NodeFetch = {
+  (url: string, init: Omit<HttpRequestInit, "body"> & { body?: string | Uint8Array }): Promise<HttpResponse>;
   /** Ends every connection. */
   close(): void;
 };
@@ -38,7 +39,9 @@ export function createNodeFetch(options: NodeFetchOptions = {}): NodeFetch {
   const mayUseProxy = PROXY_VARIABLES.some((name) => process.env[name]);
   let tls: ConnectionOptions | undefined;
 
-  const nodeFetch: HttpFetch = async (address, { method, headers, body, signal }) => {
+  const nodeFetch = async (
+    ...[address, { method, headers, body, signal }]: Parameters<NodeFetch>
+  ): Promise<HttpResponse> => {
     const url = new URL(address);
     const secure = url.protocol === "https:";
     // TLS is loaded only when it is used, and `import` would also load all that these modules export lazily.
@@ -95,7 +98,7 @@ const bothLoopbacks: LookupFunction = (_name, options, callback) => {
 
 function send(
   request: ClientRequest,
-  body: string | undefined,
+  body: string | Uint8Array | undefined,
   signal: AbortSignal | undefined,
   proxy: string,
 ): Promise<HttpResponse> {

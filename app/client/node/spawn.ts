@@ -4,6 +4,8 @@ import spawn from "cross-spawn";
 import type { CommandLine, ProcessEvents, ProcessExit, ServerProcess } from "../../../protocol/stdio.ts";
 import { settlesWithin } from "../waiting.ts";
 
+export type NodeProcess = ServerProcess & { write(bytes: Uint8Array): void };
+
 /** How long a server gets to exit once its stdin is closed, and again after SIGTERM. */
 const GRACE_MS = 1000;
 const isWindows = process.platform === "win32";
@@ -32,7 +34,7 @@ function neverStarted(error: NodeJS.ErrnoException, { cwd }: CommandLine): Proce
 }
 
 /** Starts a server as the leader of its own process group, so that whatever it starts can be ended with it. */
-export function spawnProcess(commandLine: CommandLine, events: ProcessEvents): ServerProcess {
+export function spawnProcess(commandLine: CommandLine, events: ProcessEvents): NodeProcess {
   const { command, args = [], env, cwd } = commandLine;
   let child: ChildProcess;
   try {
@@ -65,7 +67,7 @@ export function spawnProcess(commandLine: CommandLine, events: ProcessEvents): S
   });
 
   return {
-    write: (text) => void child.stdin?.write(text),
+    write: (data: string | Uint8Array) => void child.stdin?.write(data),
     closeInput: () => void child.stdin?.end(),
     async stop() {
       child.stdin?.end();
