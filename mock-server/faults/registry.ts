@@ -1,6 +1,7 @@
 import type { Fault } from "./fault.ts";
+import { NETWORK_FAULTS } from "./network.ts";
 
-export const FAULTS: readonly Fault[] = [];
+export const FAULTS: readonly Fault[] = [...NETWORK_FAULTS];
 
 export function findFault(id: string): Fault | undefined {
   return FAULTS.find((fault) => fault.id === id);

@@ -8,8 +8,11 @@ import { faultySpawn } from "./faulty-spawn.ts";
 export interface FaultOptions {
   /** Laid over the fault's defaults. */
   settings?: Record<string, number>;
-  /** Picks the client's messages that it applies to. `undefined` stands for traffic that belongs to none. */
-  when?(message: unknown): boolean;
+  /**
+   * Picks the client's messages that it applies to. `undefined` stands for traffic that belongs to none. A fault with
+   * hooks on both levels is asked about a message once on each.
+   */
+  when?(message: unknown, level: "bytes" | "messages"): boolean;
 }
 
 export interface ActiveFault {
@@ -29,8 +32,12 @@ export class Switchboard {
   /** Gives a function that switches the fault off again. */
   add(fault: Fault, { settings, when }: FaultOptions = {}): () => void {
     const hooks = fault.start({ server: this.#server, settings: { ...fault.settings, ...settings } });
-    const active: ActiveFault = { hooks, appliesTo: when ? askedOnce(when) : () => true };
-    const stopIntercepting = this.#intercept(active);
+    const on = (level: "bytes" | "messages"): ActiveFault => ({
+      hooks,
+      appliesTo: when ? askedOnce((message) => when(message, level)) : () => true,
+    });
+    const active = on("bytes");
+    const stopIntercepting = this.#intercept(on("messages"));
     this.#active = [...this.#active, active];
     return () => {
       if (!this.#active.includes(active)) return;
