@@ -49,6 +49,12 @@ export const ErrorCode = {
   urlElicitationRequired: -32042,
 } as const;
 
+/** Only a server of the stateless era sends these, which is how a client tells that it has met one. */
+export function isStatelessErrorCode(code: unknown): boolean {
+  const { headerMismatch, missingClientCapability, unsupportedVersion } = ErrorCode;
+  return code === headerMismatch || code === missingClientCapability || code === unsupportedVersion;
+}
+
 /** A JSON-RPC error: thrown by a handler to send it, and by the client when one arrives. */
 export class RpcError extends Error {
   override readonly name = "RpcError";

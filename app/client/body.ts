@@ -1,5 +1,6 @@
 import type { BodyReader, HttpResponse } from "../../protocol/http.ts";
-import { DEFAULT_LIMITS, LimitError } from "../../protocol/limits.ts";
+import { parseJson } from "../../protocol/json.ts";
+import { DEFAULT_LIMITS, LimitError, type Limits } from "../../protocol/limits.ts";
 import { type SseFrame, SseReader } from "../../protocol/sse.ts";
 
 /** Hands each piece of a body to `onText`, and drops the connection if that throws. */
@@ -45,7 +46,18 @@ export async function readFrames(
 
 const DISCARD_MAX_BYTES = 64 * 1024;
 
-/** Reads a body that isn't needed, so that the log shows it and its connection can be used again. */
-export async function discardBody(response: HttpResponse): Promise<void> {
-  await readText(response, DISCARD_MAX_BYTES).catch(() => {});
+/** Reads a body that matters little, if it is short, so that the log shows it and its connection can be used again. */
+export function discardBody(response: HttpResponse): Promise<string> {
+  return readText(response, DISCARD_MAX_BYTES).catch(() => "");
+}
+
+/** Text that isn't JSON gives `undefined`, since the log shows it. JSON past a limit is refused aloud. */
+export function readMessage(text: string, limits: Partial<Limits> | undefined): unknown {
+  if (!/^\s*[[{]/.test(text)) return undefined;
+  try {
+    return parseJson(text, limits?.maxJsonDepth);
+  } catch (error) {
+    if (error instanceof LimitError) throw error;
+    return undefined;
+  }
 }

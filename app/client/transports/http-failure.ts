@@ -1,0 +1,44 @@
+import { headerValue, isSuccess, mediaTypeOf } from "../../../protocol/http.ts";
+import { dig, tryParseJson } from "../../../protocol/json.ts";
+import { ConnectionError } from "../errors.ts";
+import type { Reply } from "../http-link.ts";
+
+const QUOTED_LENGTH = 300;
+
+export function quote(text: string): string {
+  const line = text
+    .slice(0, QUOTED_LENGTH * 2)
+    .replace(/\s+/g, " ")
+    .trim();
+  return line.length > QUOTED_LENGTH ? `${line.slice(0, QUOTED_LENGTH)}…` : line;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The error for an HTTP response that holds no answer. `advice` is a sentence to end with. */
+export function httpFailure({ response, url }: Reply, body: string, advice = ""): ConnectionError {
+  const { status, statusText } = response;
+  const headers = [...response.headers];
+  const retryAfter = headerValue(headers, "retry-after");
+  const sentences = [
+    `The server answered HTTP ${`${status} ${statusText}`.trim()}${describeBody(body, mediaTypeOf(headers))}`,
+    isSuccess(status) && !advice && "That is not an MCP answer.",
+    retryAfter && `It asks to be tried again after ${/^\d+$/.test(retryAfter) ? `${retryAfter} s` : retryAfter}.`,
+    advice,
+  ];
+  const kind = status === 401 || status === 403 ? "unauthorized" : isSuccess(status) ? "protocol" : "http";
+  return new ConnectionError(kind, sentences.filter(Boolean).join(" "), { response: { url, status, headers, body } });
+}
+
+function describeBody(body: string, mediaType: string): string {
+  if (body.trim() === "") return " with no body.";
+  if (mediaType === "text/html") return " with an HTML page.";
+  const said = dig(tryParseJson(body), "error", "message");
+  return `: ${quote(typeof said === "string" ? said : body).replace(/\.$/, "")}.`;
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof ConnectionError ? error.details.response?.status : undefined;
+}

@@ -1,0 +1,50 @@
+import type { Revision, TransportKind } from "../../../protocol/revisions.ts";
+import { readMessage } from "../body.ts";
+import type { ClientOptions } from "../options.ts";
+
+/** One text on its way to the server. */
+export interface Outgoing {
+  text: string;
+  /** Laid over the transport's own, where it has headers. `undefined` takes one away. */
+  headers?: Record<string, string | undefined>;
+  signal: AbortSignal;
+  /** Ends its HTTP exchange, without calling it a failure. */
+  release(): void;
+  /** Whether a request in it still waits for its answer. */
+  isWaiting(): boolean;
+  /** `initialize`: its response names the session. */
+  opensSession?: boolean;
+  onStatus?(status: number): void;
+}
+
+export interface TransportEvents {
+  /** `origin` is the POST whose response carried it, where there is one. */
+  message(value: unknown, origin?: Outgoing): void;
+  /** A message came that can't be read, on a channel that many requests share. */
+  unreadable(error: Error): void;
+  /** The connection has died. */
+  closed(reason: Error): void;
+}
+
+export interface Transport {
+  readonly kind: TransportKind;
+  readonly sessionId?: string;
+  /** Set once it is agreed. */
+  revision?: Revision;
+  /** The headers that every message gets. */
+  headers(): Record<string, string>;
+  /** Rejects if it becomes plain that the text wasn't taken, or that its answer won't come. */
+  send(outgoing: Outgoing): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Passes on a text from a channel that many requests share. One that isn't JSON is only for the log to show. */
+export function deliver(text: string, { limits }: ClientOptions, events: TransportEvents): void {
+  let value: unknown;
+  try {
+    value = readMessage(text, limits);
+  } catch (error) {
+    events.unreadable(error as Error);
+  }
+  if (value !== undefined) events.message(value);
+}
