@@ -15,9 +15,9 @@ export function shellQuote(word: string): string {
   if (/^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word)) return word;
   if (!INVISIBLE.test(word)) return `'${word.replaceAll("'", "'\\''")}'`;
   // Printed as they are, control characters would act on the terminal. bash and zsh read these escapes.
-  const escape = (character: string): string =>
+  const inHex = (character: string): string =>
     Array.from(new TextEncoder().encode(character), (byte) => `\\x${byte.toString(16).padStart(2, "0")}`).join("");
-  return `$'${word.replace(new RegExp(`${INVISIBLE.source}|['\\\\]`, "gu"), escape)}'`;
+  return `$'${word.replace(new RegExp(`${INVISIBLE.source}|['\\\\]`, "gu"), inHex)}'`;
 }
 
 export function shellCommand(words: string[]): string {

@@ -88,10 +88,7 @@ export class Redactor {
     const masked = args.map((word, index) => {
       const option = /^--?([\w-]+)$/.exec(args[index - 1] ?? "")?.[1];
       if (option && isSecretName(option) && !word.startsWith("-")) return this.#hide(word);
-      const [, lead = "", name = "", separator = "", value = ""] =
-        /^((?:--[\w-]+=)??-*)([\w-]+)(=|: ?)(?!\/\/)(.+)$/s.exec(word) ?? [];
-      if (!isSecretName(name)) return this.text(word);
-      return lead + name + separator + this.#header(name, value);
+      return this.#word(word);
     });
     return masked.map((word) => this.#sweep(word));
   }
@@ -111,6 +108,13 @@ export class Redactor {
       ...(args && { args: this.args(args) }),
       ...(url && { url: this.url(url) }),
     };
+  }
+
+  /** `--name=value`, `NAME=value`, `Name: value`, or one of those as the value of an option. */
+  #word(word: string): string {
+    const [, name = "", separator = "", value = ""] = /^([\w-]+)(=|: ?)(?!\/\/)(.+)$/s.exec(word) ?? [];
+    if (isSecretName(name)) return name + separator + this.#header(name, value);
+    return name.startsWith("-") && !value.startsWith("-") ? name + separator + this.#word(value) : this.text(word);
   }
 
   #request(entry: EntryOf<"http-request">): WireEntry {
