@@ -1,0 +1,16 @@
+import type { JsonObject } from "../../protocol/json.ts";
+import { LISTS, type ListKind } from "../../protocol/messages.ts";
+import { has } from "../../protocol/revisions.ts";
+import type { RunningCall } from "../core/call.ts";
+import { fitDescription } from "./revision-fit.ts";
+
+export function listOf(kind: ListKind): (params: JsonObject, call: RunningCall) => JsonObject {
+  return (params, { core, revision }) => {
+    const { entries, nextCursor } = core[kind].page(params.cursor, core.settings.pageSize(kind));
+    return {
+      [LISTS[kind].key]: entries.map((entry) => fitDescription(kind, entry.listing, revision)),
+      ...(nextCursor !== undefined && { nextCursor }),
+      ...(has(revision, "cacheHints") && core.settings.cache),
+    };
+  };
+}

@@ -1,0 +1,95 @@
+import { isObject, type JsonObject } from "../../protocol/json.ts";
+import { ErrorCode, RpcError } from "../../protocol/jsonrpc.ts";
+import type { CacheHints, ReadResourceResult, Resource, ResourceTemplate } from "../../protocol/messages.ts";
+import { has } from "../../protocol/revisions.ts";
+import { after } from "../core/async.ts";
+import { toBase64 } from "../core/bytes.ts";
+import type { RunningCall } from "../core/call.ts";
+import type { Core } from "../core/core.ts";
+import { quote } from "../core/errors.ts";
+import { stringParam } from "../core/params.ts";
+import type {
+  Awaitable,
+  ResourceDefinition,
+  ResourceHandler,
+  ResourceReturn,
+  TemplateDefinition,
+  TemplateHandler,
+} from "../definitions.ts";
+import { type Completers, completersOf } from "./completion.ts";
+import { fitDescription } from "./revision-fit.ts";
+import { parseUriTemplate, type UriTemplate } from "./uri-template.ts";
+
+export interface ResourceEntry {
+  listing: Resource;
+  cache: CacheHints | undefined;
+  handler: ResourceHandler;
+}
+
+export interface TemplateEntry {
+  listing: ResourceTemplate;
+  cache: CacheHints | undefined;
+  template: UriTemplate;
+  completers: Completers;
+  handler: TemplateHandler;
+}
+
+export function addResource(core: Core, uri: string, definition: ResourceDefinition, handler: ResourceHandler): void {
+  if (!URL.canParse(uri))
+    throw new Error(`A resource needs a URI with a scheme, such as "note://a"; got ${quote(uri)}.`);
+  const { cache, ...described } = definition;
+  core.resources.add(uri, { listing: { uri, ...described }, cache, handler });
+}
+
+export function addTemplate(
+  core: Core,
+  uriTemplate: string,
+  definition: TemplateDefinition,
+  handler: TemplateHandler,
+): void {
+  const { cache, complete, ...described } = definition;
+  const template = parseUriTemplate(uriTemplate);
+  const completers = completersOf(core, uriTemplate, template.variables, complete);
+  core.templates.add(uriTemplate, { listing: { uriTemplate, ...described }, cache, template, completers, handler });
+}
+
+export function readResource(params: JsonObject, call: RunningCall): Awaitable<JsonObject> {
+  const uri = stringParam(params, "uri");
+  const resource = call.core.resources.get(uri);
+  if (resource) return after(resource.handler(call), (returned) => resultOf(uri, resource, returned, call));
+  for (const entry of call.core.templates.entries()) {
+    const variables = entry.template.match(uri);
+    if (variables)
+      return after(entry.handler(variables, call, uri), (returned) => resultOf(uri, entry, returned, call));
+  }
+  throw notFound(uri);
+}
+
+function notFound(uri: string): RpcError {
+  return new RpcError(ErrorCode.resourceNotFound, `There is no resource ${quote(uri)}.`, { uri });
+}
+
+function resultOf(
+  uri: string,
+  entry: ResourceEntry | TemplateEntry,
+  returned: ResourceReturn,
+  { core, revision }: RunningCall,
+): JsonObject {
+  const { ttlMs, cacheScope, contents, ...rest } = normalize(uri, entry.listing.mimeType, returned);
+  const fitted = { ...rest, contents: contents.map((item) => fitDescription("block", item, revision)) };
+  if (!has(revision, "cacheHints")) return fitted;
+  return {
+    ...fitted,
+    ttlMs: ttlMs ?? entry.cache?.ttlMs ?? core.settings.cache.ttlMs,
+    cacheScope: cacheScope ?? entry.cache?.cacheScope ?? core.settings.cache.cacheScope,
+  };
+}
+
+function normalize(uri: string, mimeType: string | undefined, returned: ResourceReturn): ReadResourceResult {
+  if (returned === undefined) throw notFound(uri);
+  if (typeof returned === "string") return { contents: [{ uri, mimeType, text: returned }] };
+  if (returned instanceof Uint8Array) return { contents: [{ uri, mimeType, blob: toBase64(returned) }] };
+  if (Array.isArray(returned)) return { contents: returned };
+  if (isObject(returned) && Array.isArray(returned.contents)) return returned;
+  throw new Error(`The handler of ${quote(uri)} must return a string, bytes, contents, or undefined.`);
+}

@@ -1,0 +1,92 @@
+// Hosts any `(Request) => Response` on `node:http`. Adapters that make a lighter stand-in for `Request` break the
+// decorators that copy one with `new Request(request)`, so this makes real ones.
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { type HttpHandler, JSON_TYPE } from "../../../protocol/http.ts";
+import { ErrorCode } from "../../../protocol/jsonrpc.ts";
+import { messageOf } from "../../core/errors.ts";
+
+export function bridge(handler: HttpHandler): RequestListener {
+  return async (incoming, outgoing) => {
+    const controller = new AbortController();
+    let request: Request;
+    try {
+      request = toRequest(incoming, controller.signal);
+    } catch (thrown) {
+      refuse(outgoing, 400, ErrorCode.invalidRequest, `The request can't be read: ${messageOf(thrown)}`);
+      return;
+    }
+    // The listener also keeps `request` alive, without which its signal would stop following ours.
+    outgoing.on("close", () => outgoing.writableFinished || request.signal.aborted || controller.abort());
+    try {
+      await send(await handler(request), outgoing);
+    } catch (thrown) {
+      fail(outgoing, thrown);
+    }
+  };
+}
+
+/** For an exception that no handler should have let out. */
+export function fail(outgoing: ServerResponse, thrown: unknown): void {
+  if (!outgoing.headersSent) refuse(outgoing, 500, ErrorCode.internalError, messageOf(thrown));
+  // What was written still goes out, but the body never gets its proper end.
+  else outgoing.socket?.destroySoon();
+}
+
+function refuse(outgoing: ServerResponse, status: number, code: number, message: string): void {
+  outgoing.writeHead(status, { "Content-Type": JSON_TYPE });
+  outgoing.end(JSON.stringify({ jsonrpc: "2.0", error: { code, message } }));
+}
+
+function toRequest(incoming: IncomingMessage, signal: AbortSignal): Request {
+  const { method = "GET", url = "/", headersDistinct } = incoming;
+  const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
+    values.map((value): [string, string] => [name, value]),
+  );
+  const body = method === "GET" || method === "HEAD" ? null : bodyOf(incoming);
+  const address = url.startsWith("/") ? new URL(`http://${incoming.headers.host ?? "localhost"}`).origin + url : url;
+  return new Request(address, { method, headers, body, signal, duplex: "half" } as RequestInit);
+}
+
+/** Unlike `Readable.toWeb`, cancelling this leaves the socket open, so that a refusal can still be sent. */
+function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
+  const chunks = incoming.iterator({ destroyOnReturn: false });
+  const source: UnderlyingDefaultSource<Uint8Array> = {
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    async cancel() {
+      await chunks.return?.();
+      incoming.resume();
+    },
+  };
+  // With no reading ahead, Node itself discards a body that the handler never touches.
+  return new ReadableStream(source, { highWaterMark: 0 });
+}
+
+async function send(response: Response, outgoing: ServerResponse): Promise<void> {
+  const reader = response.body?.getReader();
+  const cancel = (): void => void reader?.cancel().catch(() => {});
+  if (outgoing.destroyed) return cancel();
+  outgoing.on("close", cancel);
+  outgoing.writeHead(response.status, response.statusText || undefined, [...response.headers].flat());
+  if (reader && !response.headers.get("content-type")?.startsWith(JSON_TYPE)) outgoing.flushHeaders();
+  // A body that fails while we wait for the client is the handler giving up on one that has stalled.
+  reader?.closed.catch(() => outgoing.writableNeedDrain && outgoing.destroy());
+  for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
+    if (!outgoing.write(part.value)) await drained(outgoing);
+  }
+  outgoing.end();
+}
+
+function drained(outgoing: ServerResponse): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      outgoing.off("drain", done).off("close", done);
+      resolve();
+    };
+    if (outgoing.destroyed) resolve();
+    else outgoing.on("drain", done).on("close", done);
+  });
+}

@@ -1,0 +1,113 @@
+import { once } from "node:events";
+import { createServer, type Server as HttpServer, type RequestListener } from "node:http";
+import { type AddressInfo, Server as NetServer, type Socket } from "node:net";
+import { type HttpHandler, isLoopbackHost } from "../../../protocol/http.ts";
+import { coreOf, type Server } from "../../server.ts";
+import { Endpoint } from "../../transports/http/endpoint.ts";
+import { handlerOf } from "../../transports/http/handler.ts";
+import type { HandlerOptions } from "../../transports/http/options.ts";
+import { bridge, fail } from "./bridge.ts";
+import { NodeExchange } from "./exchange.ts";
+
+export interface ListenOptions extends HandlerOptions {
+  /** Default: 8080. With 0, a free one. */
+  port?: number;
+  /** Default: 127.0.0.1. On any address but loopback, `allowedHosts` defaults to all. */
+  host?: string;
+  /** Puts something around the handler, such as authorization. It costs some speed. */
+  wrap?(handler: HttpHandler): HttpHandler;
+}
+
+export interface Listener {
+  /** The Streamable HTTP endpoint, such as `http://127.0.0.1:8080/mcp`. */
+  readonly url: string;
+  readonly origin: string;
+  readonly port: number;
+  /** Resolves once the port is free again. */
+  readonly closed: Promise<void>;
+  /** Ends this port's sessions and frees it. The server itself goes on. */
+  close(): Promise<void>;
+}
+
+/** Longer than the usual client's and proxy's, so that they never reuse a socket just as we close it. */
+const KEEP_ALIVE_MS = 65_000;
+/** How long the last answers get to reach their clients when the port closes. */
+const FLUSH_MS = 1000;
+const BACKLOG = 4096;
+
+/** Serves a server, or any handler, over HTTP. */
+export async function listen(target: Server | HttpHandler, options: ListenOptions = {}): Promise<Listener> {
+  const { port = 8080, host = "127.0.0.1", wrap } = options;
+  const allowedHosts = options.allowedHosts ?? (isLoopbackHost(host) ? [] : ["*"]);
+  const core = typeof target === "function" ? undefined : coreOf(target);
+  if (core && core.state !== "open") throw new Error("The server has been closed.");
+  const endpoint = core && new Endpoint(core, { ...options, allowedHosts });
+  const handler = endpoint ? handlerOf(endpoint) : (target as HttpHandler);
+  const listener = endpoint && !wrap ? direct(endpoint) : bridge(wrap ? wrap(handler) : handler);
+
+  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
+  const sockets = new Set<Socket>();
+  function forget(this: Socket): void {
+    sockets.delete(this);
+  }
+  http.on("connection", (socket) => sockets.add(socket.on("close", forget)));
+  await once(http.listen({ port, host, backlog: BACKLOG }), "listening").catch((error) => {
+    throw explained(error, host, port);
+  });
+  // Such as running out of file descriptors: that client is turned away, and the others carry on.
+  http.on("error", (error) => core?.emit("error", error));
+
+  const closed = new Promise<void>((resolve) => http.once("close", resolve));
+  function close(): Promise<void> {
+    core?.closers.delete(close);
+    endpoint?.close();
+    if (http.listening) release(http, sockets);
+    return closed;
+  }
+  core?.closers.add(close);
+
+  const bound = (http.address() as AddressInfo).port;
+  const origin = `http://${reachableName(host)}:${bound}`;
+  return { url: origin + (endpoint?.mcpPath ?? "/mcp"), origin, port: bound, closed, close };
+}
+
+function direct(endpoint: Endpoint): RequestListener {
+  return (request, response) => {
+    try {
+      endpoint.serve(new NodeExchange(request, response));
+    } catch (thrown) {
+      fail(response, thrown);
+    }
+  };
+}
+
+/** Frees the port. Each socket is ended behind what has been written to it, and cut if that takes too long. */
+function release(http: HttpServer, sockets: Set<Socket>): void {
+  const timer = setTimeout(() => http.closeAllConnections(), FLUSH_MS);
+  // The last answers may still be on their way through a decorator's streams.
+  setImmediate(() => {
+    for (const socket of sockets) socket.destroySoon();
+  });
+  // The HTTP server's own `close` would drop an answer that is written but not yet sent.
+  NetServer.prototype.close.call(http, () => {
+    clearTimeout(timer);
+    http.close();
+  });
+}
+
+function reachableName(host: string): string {
+  if (host === "0.0.0.0") return "127.0.0.1";
+  if (host === "::") return "[::1]";
+  return host.includes(":") ? `[${host}]` : host;
+}
+
+function explained(cause: NodeJS.ErrnoException, host: string, port: number): Error {
+  const reasons: Record<string, string> = {
+    EADDRINUSE: `Port ${port} on ${host} is already in use. Stop what is using it, or choose another port (0 picks a free one).`,
+    EACCES: `This user may not listen on port ${port}. Choose a port above 1023.`,
+    EADDRNOTAVAIL: `${host} is not an address of this machine.`,
+    ENOTFOUND: `The host name ${host} was not found.`,
+  };
+  const message = reasons[cause.code ?? ""] ?? `Can't listen on ${host}:${port}: ${cause.message}`;
+  return Object.assign(new Error(message, { cause }), { code: cause.code });
+}
