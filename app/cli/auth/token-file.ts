@@ -90,7 +90,8 @@ export class TokenFile implements CredentialStore {
       if (text.trim() === "") return {};
       file = tryParseJson(text);
     } catch (error) {
-      if (["ENOENT", "ENOTDIR"].includes(String(dig(error, "code")))) return {};
+      // A container often has a home folder that its user may not enter.
+      if (["ENOENT", "ENOTDIR", "EACCES"].includes(String(dig(error, "code")))) return {};
       throw fileError(this.path, error);
     }
     const [format, entries] = [dig(file, "format"), dig(file, "entries")];
