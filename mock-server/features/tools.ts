@@ -66,7 +66,7 @@ function run(tool: ToolEntry, args: JsonObject, call: RunningCall): Awaitable<Js
     },
   );
   return after(returned, (value) =>
-    after(checked(tool, resultOf(tool, value)), (result) => fit(result, call.revision)),
+    after(checked(tool, resultOf(tool, value)), (result) => fitResult(result, call.revision)),
   );
 }
 
@@ -99,7 +99,7 @@ function checked(tool: ToolEntry, result: Partial<CallToolResult>): Awaitable<Pa
   });
 }
 
-function fit(result: Partial<CallToolResult>, revision: Revision): JsonObject {
+function fitResult(result: Partial<CallToolResult>, revision: Revision): JsonObject {
   const { structuredContent } = result;
   const content = result.content ?? [{ type: "text", text: stringifyJson(structuredContent) }];
   const fitted: JsonObject = { ...result, content: content.map((block) => fitContent(block, revision)) };
