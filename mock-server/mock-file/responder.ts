@@ -1,0 +1,74 @@
+import type { JsonObject } from "../../protocol/json.ts";
+import { RpcError } from "../../protocol/jsonrpc.ts";
+import type { Call } from "../definitions.ts";
+import { matches } from "./match.ts";
+import type { Answer, MockResponse, Reply } from "./response-schema.ts";
+import { fillData, fillText, fillTexts } from "./template.ts";
+
+export interface Outcome {
+  answer: Answer;
+  /** What placeholders are filled from: the arguments, and the client's replies. */
+  values: JsonObject;
+  /** There are responses, and none is for these arguments. */
+  unmatched: boolean;
+}
+
+export type Responder = (args: JsonObject, call: Call) => Promise<Outcome>;
+
+/** Picks a reply and acts out its steps. `fallback` is the answer that is written on the item itself. */
+export function createResponder(responses: MockResponse[] = [], fallback: Answer = {}): Responder {
+  const turns = new Map<MockResponse, number>();
+  const hasFallback = Object.values(fallback).some((value) => value !== undefined);
+  return async (args, call) => {
+    const response = responses.find(({ when }) => !when || matches(when, args));
+    if (!response) return { answer: fallback, values: args, unmatched: responses.length > 0 && !hasFallback };
+    const turn = turns.get(response) ?? 0;
+    const reply = response.sequence?.[Math.min(turn, response.sequence.length - 1)] ?? response;
+    const values = { ...args };
+    // A stateless call that asks for input starts again from the top, so it takes its turn only once it has all of it.
+    const declined = (reply.elicit || reply.sample || reply.roots) && (await askForInput(reply, values, call));
+    turns.set(response, (turns.get(response) ?? 0) + 1);
+    await takeTime(reply, values, call);
+    const answer = (declined && reply.declined) || reply;
+    if (answer.error) {
+      const { code, message, data } = answer.error;
+      throw new RpcError(code, fillText(message, values), fillData(data, values));
+    }
+    return { answer, values, unmatched: false };
+  };
+}
+
+/** Adds the replies to `values`, and says whether the user declined. */
+async function askForInput({ elicit, sample, roots }: Reply, values: JsonObject, call: Call): Promise<boolean> {
+  if (roots) values.$roots = await call.listRoots();
+  if (elicit) {
+    const { message, url, requestedSchema = { type: "object", properties: {} } } = fillTexts(elicit, values);
+    const reply = await call.elicit(url === undefined ? { message, requestedSchema } : { mode: "url", message, url });
+    values.$elicit = reply;
+    if (reply.action !== "accept") return true;
+  }
+  if (sample) {
+    const { prompt: text, ...settings } = fillTexts(sample, values);
+    values.$sample = await call.sample({ messages: [{ role: "user", content: { type: "text", text } }], ...settings });
+  }
+  return false;
+}
+
+async function takeTime(
+  { logs = [], progress = 0, delayMs = 0 }: Reply,
+  values: JsonObject,
+  call: Call,
+): Promise<void> {
+  for (const log of logs) {
+    if (typeof log === "string") call.log("info", fillText(log, values));
+    else call.log(log.level, fillData(log.data, values), log.logger);
+  }
+  const messages = typeof progress === "number" ? [] : fillTexts(progress, values);
+  const total = typeof progress === "number" ? progress : messages.length;
+  // The last share of the delay comes after the last step: a client may drop progress that arrives with the answer.
+  const pause = delayMs / (total + 1);
+  for (let step = 1; step <= total + 1; step++) {
+    if (pause > 0) await call.sleep(pause);
+    if (step <= total) call.progress(step, total, messages[step - 1]);
+  }
+}

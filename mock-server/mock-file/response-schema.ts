@@ -1,0 +1,109 @@
+// What a mock file may say about one answer. The descriptions are what an editor shows on hover.
+import { z } from "zod";
+import { LOG_LEVELS } from "../../protocol/messages.ts";
+import { patternSchema } from "./match.ts";
+
+/** A timer can't wait for longer. */
+export const MAX_DELAY_MS = 2 ** 31 - 1;
+const MAX_PROGRESS_STEPS = 100_000;
+
+export const anyObject = z.record(z.string(), z.unknown());
+
+const text = z.string().describe("Text, with {{placeholders}} filled from the arguments.");
+const role = z.enum(["user", "assistant"]);
+const contentBlock = z.looseObject({ type: z.string() }).describe("A content block, as the specification has it.");
+
+const failure = {
+  error: z
+    .strictObject({ code: z.int().default(-32603), message: text, data: z.unknown().optional() })
+    .describe("Answer with a JSON-RPC error."),
+  result: anyObject.describe("The whole result, with no placeholders filled."),
+};
+
+const steps = {
+  delayMs: z.int().min(0).max(MAX_DELAY_MS).describe("How long the answer takes."),
+  progress: z
+    .union([z.int().min(1).max(MAX_PROGRESS_STEPS), z.array(text)])
+    .describe("A number of progress notifications, or a message for each, spread over delayMs."),
+  logs: z
+    .array(
+      z.union([
+        text,
+        z.strictObject({ level: z.enum(LOG_LEVELS).default("info"), logger: z.string().optional(), data: z.unknown() }),
+      ]),
+    )
+    .describe("Log messages to send before the answer."),
+  elicit: z
+    .strictObject({ message: text, requestedSchema: anyObject.optional(), url: text.optional() })
+    .refine(({ requestedSchema, url }) => !(requestedSchema && url), 'Give "requestedSchema" or "url", not both.')
+    .describe("Ask the user first. The reply is {{$elicit.action}} and {{$elicit.content.NAME}}."),
+  sample: z
+    .strictObject({ prompt: text, systemPrompt: text.optional(), maxTokens: z.int().min(1).default(256) })
+    .describe("Ask the client's model first. The reply is {{$sample.content.text}}."),
+  roots: z.boolean().describe("Ask for the client's roots first. The reply is {{$roots}}."),
+};
+
+export const TOOL_ANSWER = {
+  text,
+  content: z.array(contentBlock).describe("Content blocks of any type, after the text if there is one."),
+  structuredContent: z.unknown().describe("A value that is only a placeholder keeps the argument's type."),
+  isError: z.boolean().describe("Mark the result as the tool's own failure."),
+};
+
+export const RESOURCE_ANSWER = {
+  text,
+  blob: z.base64().describe("Binary contents, in base64."),
+  mimeType: z.string(),
+};
+
+export const PROMPT_ANSWER = {
+  text,
+  messages: z.array(
+    z
+      .strictObject({ role: role.default("user"), text: text.optional(), content: contentBlock.optional() })
+      .refine((message) => "text" in message !== "content" in message, 'A message has either "text" or "content".'),
+  ),
+};
+
+const when = patternSchema.describe("Use this response only for arguments that match.");
+
+/** A response is one reply or a sequence of them; a reply is an answer, and the steps that lead to it. */
+function responsesOf<Shape extends z.ZodRawShape>(answerShape: Shape) {
+  const answer = z.strictObject({ ...answerShape, ...failure }).partial();
+  const declined = answer.superRefine(refuseClashes).describe("The answer if the user declines or cancels.");
+  const reply = answer.extend(z.object({ ...steps, declined }).partial().shape);
+  const sequence = z
+    .array(reply.superRefine(refuseClashes))
+    .min(1)
+    .describe("One reply for each call in turn. The last one repeats.");
+  return z
+    .array(reply.extend({ when: when.optional(), sequence: sequence.optional() }).superRefine(refuseClashes))
+    .describe("The first response that matches is used.");
+}
+
+const ANSWER_KEYS = ["text", "content", "structuredContent", "isError", "blob", "messages", "error", "result"];
+const STANDS_ALONE = ["error", "result", "blob", "messages"];
+
+/** A key that another key would silence is a mistake. */
+export function refuseClashes(given: object, context: z.RefinementCtx): void {
+  const keys = Object.keys(given);
+  const complain = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+  const answers = keys.filter((key) => ANSWER_KEYS.includes(key));
+  const alone = answers.find((key) => STANDS_ALONE.includes(key));
+  const other = answers.find((key) => key !== alone);
+  if (alone && other) complain(other, `"${other}" can't be used together with "${alone}".`);
+  const beside = keys.includes("sequence") && keys.find((key) => key !== "sequence" && key !== "when");
+  if (beside) complain(beside, `"${beside}" belongs inside an item of "sequence", not beside it.`);
+  if (keys.includes("declined") && !keys.includes("elicit")) complain("declined", '"declined" needs an "elicit".');
+}
+
+export const toolResponses = responsesOf(TOOL_ANSWER);
+export const resourceResponses = responsesOf(RESOURCE_ANSWER);
+export const promptResponses = responsesOf(PROMPT_ANSWER);
+
+type Optional<Shape extends z.ZodRawShape> = Partial<z.output<z.ZodObject<Shape>>>;
+
+/** Any kind of answer. The file's schema has seen to it that each kind of item has only its own keys. */
+export type Answer = Optional<typeof TOOL_ANSWER & typeof RESOURCE_ANSWER & typeof PROMPT_ANSWER & typeof failure>;
+export type Reply = Answer & Optional<typeof steps> & { declined?: Answer };
+export type MockResponse = Reply & { when?: z.output<typeof when>; sequence?: Reply[] };
