@@ -1,0 +1,70 @@
+import { isObject, type JsonObject } from "../../protocol/json.ts";
+import { ErrorCode, RpcError } from "../../protocol/jsonrpc.ts";
+import { closest } from "../../protocol/suggest.ts";
+import { canonicalJson, show } from "../mock-file/match.ts";
+import { essentialParams, type RecordedCall } from "./recorded.ts";
+
+const MASK = /REDACTED-\d+/;
+
+interface Group {
+  params: JsonObject;
+  leaves: Map<string, unknown>;
+  calls: RecordedCall[];
+}
+
+/** Finds the recorded calls that asked the same as a request. */
+export class RecordedAnswers {
+  readonly #byMethod = new Map<string, Map<string, Group>>();
+
+  constructor(calls: readonly RecordedCall[]) {
+    for (const call of calls) {
+      const groups = this.#byMethod.get(call.method) ?? new Map<string, Group>();
+      const key = canonicalJson(call.params);
+      const group = groups.get(key) ?? { params: call.params, leaves: new Map(leavesOf(call.params)), calls: [] };
+      group.calls.push(call);
+      this.#byMethod.set(call.method, groups.set(key, group));
+    }
+  }
+
+  /** Gives the same array for the same request. Throws an `RpcError` that names the nearest match. */
+  find(method: string, given: JsonObject | undefined): RecordedCall[] {
+    const groups = this.#byMethod.get(method);
+    if (!groups) {
+      const known = [...this.#byMethod.keys()].join(", ") || "only the handshake";
+      throw new RpcError(ErrorCode.methodNotFound, `The recording has no ${method}. It has: ${known}.`);
+    }
+    const params = essentialParams(given);
+    const exact = groups.get(canonicalJson(params));
+    if (exact) return exact.calls;
+
+    const subjectOf = ({ name, uri }: JsonObject): string => String(name ?? uri ?? "");
+    const subjects = new Set([...groups.values()].map((group) => subjectOf(group.params)));
+    const subject = subjects.has(subjectOf(params)) ? subjectOf(params) : closest(subjectOf(params), subjects);
+    const leaves = new Map(leavesOf(params));
+    const { group, differences } = [...groups.values()]
+      .filter((other) => subject === undefined || subjectOf(other.params) === subject)
+      .map((other) => ({ group: other, differences: differingPaths(other.leaves, leaves) }))
+      .reduce((best, other) => (other.differences.length < best.differences.length ? other : best));
+    const [path] = differences;
+    if (path === undefined) return group.calls;
+    const message =
+      `The recording has no ${method} with ${show(params)}. The nearest is ${show(group.params)}, ` +
+      `where ${path} is ${show(group.leaves.get(path))}.`;
+    throw new RpcError(ErrorCode.invalidParams, message, { nearest: { method, params: group.params } });
+  }
+}
+
+function* leavesOf(value: unknown, path = ""): Generator<[string, unknown]> {
+  const entries = isObject(value) || Array.isArray(value) ? Object.entries(value) : [];
+  if (entries.length === 0 && path) yield [path, value];
+  for (const [key, inner] of entries) yield* leavesOf(inner, path ? `${path}.${key}` : key);
+}
+
+/** A secret that was masked in the recording stands for any text. */
+function differingPaths(recorded: Map<string, unknown>, given: Map<string, unknown>): string[] {
+  return [...new Set([...recorded.keys(), ...given.keys()])].filter((path) => {
+    const [was, is] = [recorded.get(path), given.get(path)];
+    const isMasked = typeof was === "string" && typeof is === "string" && MASK.test(was);
+    return !isMasked && canonicalJson(was) !== canonicalJson(is);
+  });
+}

@@ -1,0 +1,92 @@
+import { dig, isObject, type JsonObject } from "../../protocol/json.ts";
+import { RpcError } from "../../protocol/jsonrpc.ts";
+import { type ElicitationRequest, LISTS, type LogLevel, type SamplingRequest } from "../../protocol/messages.ts";
+import { between, REVISIONS } from "../../protocol/revisions.ts";
+import type { WireEntry } from "../../protocol/wire-log.ts";
+import type { Call } from "../definitions.ts";
+import { canonicalJson } from "../mock-file/match.ts";
+import type { ServerOptions } from "../options.ts";
+import { createServer, type Server } from "../server.ts";
+import { RecordedAnswers } from "./answers.ts";
+import { type RecordedCall, type RecordedStep, recordedCalls, recordedServer } from "./recorded.ts";
+
+/** These belong to the connection, so the core answers them afresh. */
+const LIVE_METHODS = ["initialize", "server/discover", "ping", "logging/setLevel", "subscriptions/listen"];
+/** These get the error that names the nearest match, even if the recording has none of them. */
+const USUAL_METHODS = ["tools/call", "prompts/get", "resources/read", "completion/complete"];
+
+/** A server that answers each request as the recorded one answered the same method and parameters. */
+export function createReplay(entries: readonly WireEntry[], options: ServerOptions = {}): Server {
+  const all = recordedCalls(entries);
+  if (!all.some(({ result }) => result)) throw new Error("This recording has no MCP request that a server answered.");
+  const { revision, info, capabilities, instructions } = recordedServer(all);
+  const server = createServer(
+    { name: "replay", version: "0.0.0", ...(isObject(info) && info) },
+    // Results of an older revision lack what a newer one requires, while an older client skips what it doesn't know.
+    { ...options, revisions: options.revisions ?? (revision && between(REVISIONS[0], revision)) },
+  );
+  server.instructions(typeof instructions === "string" ? instructions : undefined);
+  const guessed = Object.fromEntries(Object.values(LISTS).map(({ capability }) => [capability, {}]));
+  server.capabilities({ logging: false, ...(isObject(capabilities) ? capabilities : guessed) });
+
+  const calls = all.filter(({ method }) => !LIVE_METHODS.includes(method));
+  const answers = new RecordedAnswers(calls);
+  // Each session hears a repeated request's answers from the start.
+  const turns = new Map<string | undefined, Map<RecordedCall[], number>>();
+  server.on("disconnect", ({ sessionId }) => void (sessionId && turns.delete(sessionId)));
+
+  const listMethods = Object.values(LISTS).map(({ method }) => method);
+  for (const method of new Set([...USUAL_METHODS, ...listMethods, ...calls.map((call) => call.method)])) {
+    server.method(method, async (params, call) => {
+      const candidates = answers.find(method, params);
+      const taken = turns.get(call.sessionId) ?? new Map<RecordedCall[], number>();
+      turns.set(call.sessionId, taken);
+      const turn = taken.get(candidates) ?? 0;
+      const { result = {}, error } = await act(
+        candidates[Math.min(turn, candidates.length - 1)] as RecordedCall,
+        candidates,
+        call,
+      );
+      taken.set(candidates, turn + 1);
+      if (error !== undefined) throw RpcError.received(error);
+      return result;
+    });
+  }
+  return server;
+}
+
+/** Sends what the server sent on its way. A client that replies as in another recorded call gets that call's answer. */
+async function act(due: RecordedCall, candidates: RecordedCall[], call: Call): Promise<RecordedCall> {
+  let recorded = due;
+  for (let index = 0; index < recorded.steps.length; index++) {
+    const step = recorded.steps[index] as RecordedStep;
+    if (!step.asks) notify(step, call);
+    const reply = step.asks && (await ask(step, call));
+    if (!reply) continue;
+    const replies = ({ steps }: RecordedCall): unknown => steps[index]?.asks?.reply;
+    const choices = [recorded, ...candidates];
+    recorded =
+      choices.find((other) => canonicalJson(replies(other)) === canonicalJson(reply)) ??
+      choices.find((other) => dig(replies(other), "action") === dig(reply, "action")) ??
+      recorded;
+  }
+  // A client may drop progress that reaches it in the same read as the answer.
+  if (recorded.steps.some(({ method }) => method === "notifications/progress")) await call.sleep(20);
+  return recorded;
+}
+
+function notify({ method, params }: RecordedStep, call: Call): void {
+  const { progress, total, message, level, data, logger } = params;
+  if (method === "notifications/progress") call.progress(Number(progress), total as number, message as string);
+  else if (method === "notifications/message") call.log(level as LogLevel, data, logger as string);
+  else call.notify(method, params);
+}
+
+/** A client that can't be asked gets the recorded answer without the question. */
+async function ask({ method, params, asks }: RecordedStep, call: Call): Promise<JsonObject | undefined> {
+  const { elicitation, sampling, roots } = call.client.capabilities;
+  const { _meta, ...request } = params;
+  if (method === "elicitation/create" && elicitation) return call.elicit(request as ElicitationRequest, asks?.key);
+  if (method === "sampling/createMessage" && sampling) return call.sample(request as SamplingRequest, asks?.key);
+  return method === "roots/list" && roots ? { roots: await call.listRoots(asks?.key) } : undefined;
+}
