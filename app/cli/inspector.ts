@@ -18,7 +18,7 @@ export interface InspectorOptions extends Partial<Omit<RelayOptions, "folder" | 
 
 /** What the page may ask of this process, besides HTTP and processes. */
 const CHANNELS: Record<string, ChannelHandler> = {
-  mock: async (channel) => (await import("./mock-channel.ts")).serveMockChannel(channel),
+  mock: async (channel, request) => (await import("./mock-channel.ts")).serveMockChannel(channel, request),
   async variables(channel, names) {
     const { readVariables } = await import("./variables.ts");
     channel.send(readVariables(names as string[]));

@@ -1,11 +1,10 @@
 import type { Command } from "commander";
-import type { HttpFetch } from "../../protocol/http.ts";
-import { createNodeFetch } from "../client/node/fetch.ts";
+import { createNodeFetch, type NodeFetch } from "../client/node/fetch.ts";
 import { onExit } from "./exit.ts";
 import { readTls } from "./tls-flags.ts";
 
 /** A fetch with the command's TLS flags, closed when the command ends. */
-export function readNodeFetch(command: Command): HttpFetch {
+export function readNodeFetch(command: Command): NodeFetch {
   const fetch = createNodeFetch(readTls(command));
   onExit(() => fetch.close());
   return fetch;

@@ -1,0 +1,60 @@
+// Tells the terminal who connects, what they ask, and which rules they break.
+import { dig } from "../../../protocol/json.ts";
+import { TRANSPORT_NAMES } from "../../../protocol/revisions.ts";
+import { routingName } from "../../../protocol/routing-headers.ts";
+import type { Party, TrafficStep, WireMessage } from "../../../protocol/traffic.ts";
+import type { WireLog } from "../../../protocol/wire-log.ts";
+import type { Finding } from "../../conformance/report.ts";
+import { type Visitor, Visitors } from "../../conformance/visitors.ts";
+import { printNote, safeLine } from "../terminal.ts";
+
+const MAX_LINE_LENGTH = 300;
+
+export function narrate(log: WireLog, binds?: Party): void {
+  const visitors = new Visitors(binds);
+  const [greeted, seenOff] = [new WeakSet<Visitor>(), new WeakSet<Visitor>()];
+  log.subscribe((entry) => {
+    const { step, visitor, news } = visitors.read(entry);
+    function say(text: string): void {
+      const time = new Date(entry.at).toTimeString().slice(0, 8);
+      printNote(safeLine(`${time}  ${visitor?.name ?? "-"}  ${text}`.slice(0, MAX_LINE_LENGTH)));
+    }
+    for (const message of step.messages) {
+      if (visitor && message.kind === "result" && message.from === "server" && !greeted.has(visitor)) {
+        greeted.add(visitor);
+        say(`connected over ${TRANSPORT_NAMES[visitor.transport]}, revision ${visitor.revision ?? "unknown"}`);
+      }
+      if (message.call?.response === message) say(answerLine(message));
+    }
+    const failure = httpFailure(step);
+    if (failure) say(failure);
+    for (const finding of news) printFinding(finding, visitor?.name ?? "");
+    if (visitor?.hasLeft && !seenOff.has(visitor) && seenOff.add(visitor)) say("left");
+  });
+}
+
+function answerLine({ call, from, value, kind, entry }: WireMessage): string {
+  const { method = "", params, request } = call ?? {};
+  const result = dig(value, "result");
+  let outcome = dig(result, "isError") === true ? "tool error" : "ok";
+  if (dig(result, "resultType") === "input_required") outcome = "input required";
+  if (kind === "error") outcome = `error ${dig(value, "error", "code")}: ${dig(value, "error", "message")}`;
+  const asked = [from === "client" && "(from the server)", method, routingName(method, params)]
+    .filter(Boolean)
+    .join(" ");
+  return `${asked}  ${Math.round(entry.at - (request?.entry.at ?? entry.at))} ms  ${outcome}`;
+}
+
+/** An exchange that went wrong, and has no answer to say so. */
+function httpFailure({ entry, http }: TrafficStep): string | undefined {
+  if (entry.kind !== "http-end" || !http) return undefined;
+  const status = http.response?.status ?? 0;
+  const asked = http.sent[0]?.method ?? `${http.request.method} ${new URL(http.request.url).pathname}`;
+  if (entry.outcome === "failed") return `${asked}  failed: ${entry.error}`;
+  return status >= 400 && !http.sent[0]?.call?.response ? `${asked}  HTTP ${status}` : undefined;
+}
+
+function printFinding({ binds, level, rule, message, fix, spec }: Finding, client: string): void {
+  const heading = `${level.toUpperCase()} ${rule}, broken by ${binds === "client" ? client : "the server"}`;
+  printNote([heading, message, `Fix: ${fix}`, spec].map(safeLine).join("\n  "));
+}

@@ -1,0 +1,89 @@
+// Follows a log from the server's side: who has connected, and which rules each of them broke.
+import { dig } from "../../protocol/json.ts";
+import { META } from "../../protocol/messages.ts";
+import type { Revision, TransportKind } from "../../protocol/revisions.ts";
+import { type Party, Traffic, type TrafficStep } from "../../protocol/traffic.ts";
+import type { WireEntry } from "../../protocol/wire-log.ts";
+import { Judge } from "./judge.ts";
+import type { Finding } from "./report.ts";
+
+export interface Visitor {
+  key: string;
+  /** As the client named itself, with its version. */
+  name: string;
+  transport: TransportKind;
+  revision?: Revision;
+  requests: number;
+  lastSeenAt: number;
+  hasLeft: boolean;
+  /** The first finding of each rule, with how often there was one. */
+  findings: Map<string, { finding: Finding; count: number }>;
+}
+
+export interface Visit {
+  step: TrafficStep;
+  visitor?: Visitor;
+  /** Breaches of rules that had not been broken in this visitor's traffic before. */
+  news: Finding[];
+}
+
+const MAX_VISITORS = 1000;
+
+export class Visitors {
+  readonly #traffic = new Traffic();
+  readonly #judge: Judge;
+  readonly #visitors = new Map<string, Visitor>();
+
+  /** `binds` picks whose rules apply; left out, both sides'. */
+  constructor(binds?: Party) {
+    this.#judge = new Judge({ binds });
+  }
+
+  /** The latest 1,000, oldest first. */
+  get all(): Visitor[] {
+    return [...this.#visitors.values()];
+  }
+
+  read(entry: WireEntry): Visit {
+    const step = this.#traffic.read(entry);
+    const findings = this.#judge.readStep(step).filter(({ verdict }) => verdict === "spec");
+    const requests = step.messages.filter(({ from, kind }) => from === "client" && kind === "request").length;
+    const visitor = this.#visitorOf(step, requests > 0 || findings.length > 0);
+    if (!visitor) return { step, news: [] };
+    visitor.requests += requests;
+    visitor.lastSeenAt = entry.at;
+    visitor.revision = step.messages.at(-1)?.revision ?? visitor.revision;
+    visitor.hasLeft = step.conversation?.ended !== undefined;
+    const news = findings.filter((finding) => {
+      const known = visitor.findings.get(finding.rule) ?? { finding, count: 0 };
+      visitor.findings.set(finding.rule, known);
+      return ++known.count === 1;
+    });
+    return { step, visitor, news };
+  }
+
+  #visitorOf({ conversation, http, messages }: TrafficStep, mayBeNew: boolean): Visitor | undefined {
+    if (!conversation) return undefined;
+    const request = http?.sent[0] ?? messages[0]?.call?.request;
+    const info = conversation.initialize?.params?.clientInfo ?? dig(request?.value, "params", "_meta", META.clientInfo);
+    const name = [dig(info, "name") ?? "(unnamed client)", dig(info, "version") ?? ""].join(" ").trim().slice(0, 80);
+    // Stateless requests to one address share a conversation, and only their names tell the clients apart.
+    const key = conversation.transport === "http" ? `${conversation.id} ${name}` : String(conversation.id);
+    let visitor = this.#visitors.get(key);
+    if (!visitor && mayBeNew) {
+      visitor = {
+        key,
+        name,
+        transport: conversation.transport,
+        requests: 0,
+        lastSeenAt: 0,
+        hasLeft: false,
+        findings: new Map(),
+      };
+      this.#visitors.set(key, visitor);
+      if (this.#visitors.size > MAX_VISITORS) this.#visitors.delete(this.#visitors.keys().next().value as string);
+    }
+    if (visitor && info !== undefined) visitor.name = name;
+    return visitor;
+  }
+}
