@@ -2,6 +2,7 @@
 import { dig } from "../../../protocol/json.ts";
 import { LISTS, type ListKind } from "../../../protocol/messages.ts";
 import type { Client } from "../../client/index.ts";
+import { textAt } from "../inspect/server-text.ts";
 import { noteUpdate, subscribe } from "../resources/subscriptions.ts";
 import { coalesce } from "../state/coalesce.ts";
 import { noteTask } from "../tasks/tasks.ts";
@@ -43,9 +44,9 @@ export function followClient(server: OpenServer, client: Client): () => void {
 
 function adoptName(server: OpenServer, client: Client): void {
   const { info } = client.server;
-  const name = [dig(info, "title"), dig(info, "name")].find((text) => typeof text === "string" && text.trim() !== "");
+  const name = textAt(info, "title") ?? textAt(info, "name");
   const config = server.config.get();
-  if (typeof name === "string" && !config.named && name !== config.name) server.config.set({ ...config, name });
+  if (name && !config.named && name !== config.name) server.config.set({ ...config, name });
 }
 
 /** A new session knows nothing of what the old one was asked for. */

@@ -74,3 +74,8 @@ function noteToolChanges(server: OpenServer, tools: Tool[]): void {
   const changes = before && compareTools(before.items, tools);
   if (changes) server.toolChanges.set(changes);
 }
+
+/** The name, URI or template by which an item is asked for. */
+export function nameOf(kind: ListKind, item: unknown): string {
+  return String(dig(item, LISTS[kind].identity));
+}

@@ -1,12 +1,14 @@
 // What is left of a server when its secrets are not to be kept.
-import { isObject } from "../../../protocol/json.ts";
+import { isObject, type JsonObject } from "../../../protocol/json.ts";
 import { isSecretName, Redactor, secretsOf } from "../../../protocol/redact.ts";
 import type { Target } from "../../client/options.ts";
 import { withoutSecrets } from "../auth/settings.ts";
-import { type Pair, type ServerConfig, settingsOf, targetOf } from "./config.ts";
+import { joinCommand, splitCommand } from "../connect/command-line.ts";
+import { type Pair, type ServerConfig, targetOf, urlOf } from "./config.ts";
 import { readSavedServer, type SavedServer } from "./saved-server.ts";
 
-const MASK = /REDACTED-(\d+)/g;
+/** What the redactor leaves, with the name that stands before it. */
+const MASK = /((?<![\w-])-{0,2}(\w[\w-]*)=)?REDACTED-(\d+)/g;
 
 /** The secrets that the user gave, to be masked wherever they turn up. */
 export function knownSecrets(config: ServerConfig): string[] {
@@ -21,51 +23,60 @@ export function knownSecrets(config: ServerConfig): string[] {
   ].filter((secret) => secret !== "" && !secret.includes("${"));
 }
 
-/** Each secret of the config becomes an `${input:…}` placeholder, so the next connection asks for it. */
 export function withoutServerSecrets(server: SavedServer): SavedServer {
   const { config, drafts, history, replies } = server;
-  const known = knownSecrets(config);
-  const redactor = new Redactor(known);
-  const scrubbed = readSavedServer({
-    ...server,
-    drafts: scrub(drafts, redactor),
-    history: scrub(history, redactor),
-    replies: scrub(replies, redactor),
+  const redactor = new Redactor(knownSecrets(config));
+  const scrubbed = scrub({ drafts, history, replies }, redactor) as JsonObject;
+  return { ...readSavedServer({ ...server, ...scrubbed }), config: withoutConfigSecrets(config) };
+}
+
+/** Each secret becomes an `${input:…}` placeholder, so the next connection asks for it. */
+export function withoutConfigSecrets(config: ServerConfig): ServerConfig {
+  const redactor = new Redactor();
+  const names = new Map<string, string>();
+  function placeholderFor(number: string, wanted: string): string {
+    const secret = redactor.found[Number(number) - 1] ?? "";
+    if (secret.includes("${")) return secret;
+    let name = wanted;
+    for (let count = 2; (names.get(name) ?? secret) !== secret; count++) name = `${wanted}-${count}`;
+    names.set(name, secret);
+    return `\${input:${name}}`;
+  }
+  const inPair = ([name, masked]: Pair): Pair => [
+    name,
+    masked.replace(MASK, (_, lead = "", __, number) => lead + placeholderFor(number, name.trim())),
+  ];
+  const inText = (masked: string): string =>
+    masked.replace(MASK, (_, lead = "", name = "secret", number) => lead + placeholderFor(number, name));
+  const inEnv = (env: Pair[]): Pair[] =>
+    env.flatMap((pair) => Object.entries(redactor.env(Object.fromEntries([pair]))));
+
+  const kept = { ...config, auth: withoutSecrets(config.auth), answers: {} };
+  kept.headers = redactor.headers(config.headers).map(inPair);
+  kept.env = inEnv(config.env).map(inPair);
+  const url = urlOf(config.address);
+  if (url !== undefined) return { ...kept, address: inText(redactor.url(url)) };
+  const words = wordsOf(config.address);
+  const masked = redactor.args(words);
+  // A command without secrets keeps the quoting that it was typed with.
+  if (masked.every((word, index) => word === words[index])) return kept;
+  const named = masked.map((word, index) => {
+    const option = /^--?([\w-]+)$/.exec(words[index - 1] ?? "")?.[1];
+    return option && word.startsWith("REDACTED-") ? inPair([option, word])[1] : inText(word);
   });
-  const pairs = (list: Pair[], masked: (pair: Pair) => string | undefined): Pair[] =>
-    list.map(([name, value]) => [name, askFor(value, masked([name, value]) ?? "", name)]);
-  const target = targetOrNothing(config);
-  const maskedAddress = target ? settingsOf(redactor.target(target)).address : "";
-  const hasSecret = known.some((secret) => config.address.includes(secret)) || maskedAddress.search(MASK) !== -1;
-  return {
-    ...scrubbed,
-    config: {
-      ...config,
-      address: hasSecret ? askFor(config.address, maskedAddress) : config.address,
-      headers: pairs(config.headers, (pair) => redactor.headers([pair])[0]?.[1]),
-      env: pairs(
-        envOf(config, hasSecret ? target : undefined),
-        ([name, value]) => redactor.env({ [name]: value })[name],
-      ),
-      auth: withoutSecrets(config.auth),
-      answers: {},
-    },
-  };
+  return { ...kept, address: joinCommand(named) };
 }
 
-/** A command that is rewritten loses its leading `NAME=value` words, so they move into the environment. */
-function envOf(config: ServerConfig, rewritten: Target | undefined): Pair[] {
-  return rewritten && "command" in rewritten ? Object.entries(rewritten.env ?? {}) : config.env;
-}
-
-function askFor(text: string, masked: string, name?: string): string {
-  // A placeholder stands where the secret would, so there is nothing to hide.
-  if (name !== undefined && /^(\w+ )?\$\{[^}]*\}$/.test(text)) return text;
-  return masked.replace(MASK, (_, number) => `\${input:${name?.trim() ?? `secret-${number}`}}`);
+function wordsOf(address: string): string[] {
+  try {
+    return splitCommand(address);
+  } catch {
+    return address.split(" ");
+  }
 }
 
 function scrub(value: unknown, redactor: Redactor): unknown {
-  if (typeof value === "string") return redactor.text(value);
+  if (typeof value === "string") return redactor.payload(value);
   if (Array.isArray(value)) return value.map((item) => scrub(item, redactor));
   if (!isObject(value)) return value;
   const kept = Object.entries(value).filter(([key, item]) => !(typeof item === "string" && isSecretName(key)));

@@ -9,7 +9,7 @@ import { forgetLists } from "./lists.ts";
 import { OpenServer, saveServer } from "./open-server.ts";
 import { atCurrentReference } from "./reference.ts";
 import { readSavedServer, type SavedServer, SERVER_KEY_PREFIX } from "./saved-server.ts";
-import { withoutServerSecrets } from "./secrets.ts";
+import { withoutConfigSecrets } from "./secrets.ts";
 
 export const servers = createStore<readonly OpenServer[]>([]);
 /** The one last looked at. */
@@ -28,7 +28,7 @@ export function restoreServers(): void {
   currentServer.set(servers.get()[0]);
 }
 
-function relocated(server: SavedServer): SavedServer {
+export function relocated(server: SavedServer): SavedServer {
   if (!server.reference) return server;
   return { ...server, config: { ...server.config, address: atCurrentReference(server.config.address) } };
 }
@@ -60,24 +60,22 @@ export function tabFor(config: ServerConfig): OpenServer {
   return server;
 }
 
-/** The id of the known server that this config describes. Secrets don't count, since they may not have been kept. */
+/** The id of the known server that this config describes, where one of the two may have lost its secrets. */
 export function idOf(config: ServerConfig): string | undefined {
-  const wanted = identityOf(config);
-  return [...allServers()].find(([, server]) => identityOf(server.config) === wanted)?.[0];
+  const [exact, masked] = [identityOf(config), identityOf(withoutConfigSecrets(config))];
+  return [...allServers()].find(([, { config: known }]) => {
+    return [exact, masked].includes(identityOf(known)) || identityOf(withoutConfigSecrets(known)) === exact;
+  })?.[0];
 }
 
-function identityOf(config: ServerConfig): string {
-  const { name, named, keepSecrets, inputs, launch, ...rest } = withoutServerSecrets({
-    ...readSavedServer({}),
-    config,
-  }).config;
+function identityOf({ name, named, keepSecrets, inputs, answers, ...rest }: ServerConfig): string {
   return stringifyJson(readConfig(rest));
 }
 
 /** Remembers a server without opening it, and returns its id. */
 export function addServer(added: SavedServer): string {
   const name = added.config.name || guessName(targetOf(added.config));
-  const server = relocated({ ...added, openedAt: undefined, config: { ...added.config, name } });
+  const server = { ...added, openedAt: undefined, config: { ...added.config, name } };
   const id = freeId(name);
   closedServers.update((closed) => new Map(closed).set(id, server));
   saveServer(id, server);

@@ -1,5 +1,6 @@
 // What connects by itself when the page loads: the command line's target, and what a reload interrupted.
 import { tryParseJson } from "../../../protocol/json.ts";
+import { startImport } from "../connect/importing.ts";
 import { onWatchedChange, relay } from "../relay/relay.ts";
 import { navigate, route } from "../routing/route.ts";
 import { listOf, textOf } from "../workspace/read.ts";
@@ -13,6 +14,8 @@ export function startServers(): void {
   const wasLive = takeLiveIds();
   for (const server of servers.get()) if (wasLive.includes(server.id)) void server.connect();
   launch();
+  const config = relay.get()?.config;
+  if (config) startImport(config);
   addEventListener("pagehide", saveLiveIds);
   onWatchedChange(restartCommands);
 }

@@ -1,12 +1,24 @@
-import { lazy, type ReactNode } from "react";
-import { href, useRoute } from "../routing/route.ts";
+import { lazy, type ReactNode, useState } from "react";
+import { InspectView } from "../inspect/InspectView.tsx";
+import { useCommands } from "../palette/commands.ts";
+import { Palette } from "../palette/Palette.tsx";
+import { useServerCommands } from "../palette/server-commands.ts";
+import { relay, relayProblem } from "../relay/relay.ts";
+import { href, navigate, useRoute } from "../routing/route.ts";
+import { useStore } from "../state/store.ts";
+import { Badge } from "../ui/Badge.tsx";
+import { Button } from "../ui/Button.tsx";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import logo from "../ui/logo.svg";
+import { Notice } from "../ui/Notice.tsx";
 import { Toasts } from "../ui/toasts.tsx";
+import { storageProblem } from "../workspace/workspace.ts";
+import { SettingsMenu } from "./SettingsMenu.tsx";
+import { SHORTCUTS, useShortcut } from "./shortcuts.ts";
 import "./shell.css";
 
 const VIEWS = [
-  { id: "inspect", label: "Inspect", View: () => null },
+  { id: "inspect", label: "Inspect", View: InspectView },
   { id: "conformance", label: "Conformance", View: lazy(() => import("../conformance/ConformanceView.tsx")) },
   { id: "mock", label: "Mock", View: lazy(() => import("../mock/MockView.tsx")) },
   { id: "learn", label: "Learn", View: lazy(() => import("../learn/LearnView.tsx")) },
@@ -15,6 +27,10 @@ const VIEWS = [
 export function App(): ReactNode {
   const { path } = useRoute();
   const current = VIEWS.find((view) => view.id === path[0]) ?? VIEWS[0];
+  const [paletteOpen, setPaletteOpen] = useState(false);
+  useShortcut(SHORTCUTS.palette, () => setPaletteOpen(true));
+  useServerCommands();
+  useCommands(() => VIEWS.map(({ id, label }) => ({ id, label, hint: "View", run: () => navigate([id]) })), []);
   return (
     <div className="pane">
       <header className="app-bar">
@@ -29,13 +45,36 @@ export function App(): ReactNode {
             </a>
           ))}
         </nav>
+        {useStore(relay)?.insecure && <Badge tone="danger">--insecure: TLS certificates are not checked</Badge>}
+        <Button className="palette-button" icon="search" onClick={() => setPaletteOpen(true)}>
+          Commands <kbd>{SHORTCUTS.palette.label}</kbd>
+        </Button>
+        <SettingsMenu />
       </header>
       <main className="pane">
-        <ErrorBoundary key={current.id} name={`The ${current.label} view`}>
+        <PageNotices />
+        <ErrorBoundary key={current.id} name={`The ${current.label} view`} resetKey={path.join("/")}>
           <current.View />
         </ErrorBoundary>
       </main>
+      {paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}
       <Toasts />
+    </div>
+  );
+}
+
+function PageNotices(): ReactNode {
+  const storage = useStore(storageProblem);
+  const unreachable = useStore(relayProblem);
+  const [dismissed, setDismissed] = useState<string>();
+  return (
+    <div className="banners">
+      {unreachable && <Notice tone="warn">{unreachable}</Notice>}
+      {storage && storage !== dismissed && (
+        <Notice tone="warn" onDismiss={() => setDismissed(storage)}>
+          {storage} Everything still works, but changes won't survive a reload. Export the workspace to keep them.
+        </Notice>
+      )}
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { dig } from "../../../protocol/json.ts";
-import type { Task } from "../../../protocol/messages.ts";
+import { EXTENSION, type Task } from "../../../protocol/messages.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 
 const MAX_TASKS = 500;
@@ -13,4 +13,8 @@ export function noteTask(server: OpenServer, state: unknown): void {
       ? tasks.map((known) => (known.taskId === task.taskId ? task : known))
       : [task, ...tasks].slice(0, MAX_TASKS),
   );
+}
+
+export function offersTasks(server: { capabilities: unknown } | undefined): boolean {
+  return Boolean(dig(server?.capabilities, "tasks") ?? dig(server?.capabilities, "extensions", EXTENSION.tasks));
 }

@@ -1,0 +1,45 @@
+import { lazy, type ReactNode, Suspense, useState } from "react";
+import { useCommands } from "../palette/commands.ts";
+import { useStore } from "../state/store.ts";
+import { Menu, type MenuItem } from "../ui/Menu.tsx";
+import { reportFailure, toast } from "../ui/toasts.tsx";
+import { pickFile } from "../ui/transfer.tsx";
+import { THEMES, theme } from "./theme.ts";
+
+const ExportDialog = lazy(() => import("../workspace/ExportDialog.tsx"));
+
+const THEME_LABELS = { system: "System theme", light: "Light theme", dark: "Dark theme" };
+
+export function SettingsMenu(): ReactNode {
+  const chosen = useStore(theme);
+  const [exporting, setExporting] = useState(false);
+  const themes = THEMES.map(
+    (name): MenuItem => ({
+      label: THEME_LABELS[name],
+      icon: name === chosen ? "check" : undefined,
+      onSelect: () => theme.set(name),
+    }),
+  );
+  const workspace: MenuItem[] = [
+    { label: "Export workspace…", icon: "download", onSelect: () => setExporting(true) },
+    {
+      label: "Import workspace…",
+      icon: "upload",
+      onSelect: () => pickWorkspace().catch(reportFailure("Not imported")),
+    },
+  ];
+  useCommands(() => [...workspace, ...themes].map(({ label, onSelect }) => ({ id: label, label, run: onSelect })), []);
+  return (
+    <>
+      <Menu label="Settings" icon="settings" items={[...themes, "separator", ...workspace]} />
+      <Suspense>{exporting && <ExportDialog onClose={() => setExporting(false)} />}</Suspense>
+    </>
+  );
+}
+
+async function pickWorkspace(): Promise<void> {
+  const file = await pickFile(".json");
+  if (!file) return;
+  const { importWorkspace } = await import("../workspace/transfer.ts");
+  toast(importWorkspace(new Uint8Array(await file.arrayBuffer()), file.name), "ok");
+}

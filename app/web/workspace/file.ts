@@ -1,0 +1,27 @@
+// The exported workspace.
+import { z } from "zod";
+import { readDataFile } from "../../../protocol/data-file/read.ts";
+import { type JsonObject, stringifyJson } from "../../../protocol/json.ts";
+import { WORKSPACE_FORMAT } from "./workspace.ts";
+
+export interface WorkspaceFile {
+  /** By id. */
+  servers: Record<string, unknown>;
+  /** What the other views keep, such as saved requests and the mock file, by key. */
+  values: JsonObject;
+}
+
+const SCHEMA = z.object({
+  kind: z.literal("mcpscope workspace"),
+  format: z.int().positive(),
+  servers: z.record(z.string(), z.looseObject({ config: z.looseObject({ address: z.string().min(1) }) })),
+  values: z.record(z.string(), z.unknown()),
+});
+
+export function formatWorkspace(file: WorkspaceFile): string {
+  return `${stringifyJson({ kind: SCHEMA.shape.kind.value, format: WORKSPACE_FORMAT, ...file }, 2)}\n`;
+}
+
+export function readWorkspace(source: string | Uint8Array, name?: string): WorkspaceFile {
+  return readDataFile(source, SCHEMA, { kind: "workspace", name, format: WORKSPACE_FORMAT });
+}
