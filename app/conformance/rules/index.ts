@@ -1,4 +1,6 @@
 import type { Rule } from "../rule.ts";
+import { CLIENT_RULES } from "./client/index.ts";
+import { HOST_RULES } from "./hosts.ts";
 
 /** The rule book. Within a stage, probes run in this order. */
-export const RULES: readonly Rule[] = [];
+export const RULES: readonly Rule[] = [...HOST_RULES, ...CLIENT_RULES];

@@ -1,0 +1,57 @@
+// What the rules for clients have in common. A log may begin anywhere and hold many clients, so they claim little.
+import { HEADER, headerValue } from "../../../../protocol/http.ts";
+import { dig } from "../../../../protocol/json.ts";
+import { between, since } from "../../../../protocol/revisions.ts";
+import type { Conversation, HttpExchange, TrafficStep, WireMessage } from "../../../../protocol/traffic.ts";
+import { type Context, type Rule, rule } from "../../rule.ts";
+
+export const HANDSHAKE = between("2024-11-05", "2025-11-25");
+export const STATELESS = since("2026-07-28");
+
+export const POSTING = {
+  "2025-03-26": "basic/transports#sending-messages-to-the-server",
+  "2026-07-28": "basic/transports/streamable-http#sending-messages",
+};
+
+const REMEMBERED = 10_000;
+
+/** No fault of a server can trip these. Their test has a wrong client for each. */
+export function clientRule(definition: Omit<Parameters<typeof rule>[0], "faults" | "binds">): Rule {
+  return rule({ ...definition, binds: "client", faults: [] });
+}
+
+/** Whether a conversation is one client's, and the log has held it from its start. */
+export function isWholeAndPrivate({ conversation, history }: Context): boolean {
+  const { transport, sessionId, stream } = conversation;
+  return (transport === "http" ? sessionId : transport === "sse" ? stream : history.processStart) !== undefined;
+}
+
+export function hasHandshake({ initialize }: Conversation): boolean {
+  return initialize?.response?.kind === "result";
+}
+
+/** Tells what is meant as MCP from other HTTP in the same log, such as OAuth's. */
+export function isMeantAsMcp({ kind, text, http, conversation }: WireMessage): boolean {
+  if (!http || conversation.transport !== "http" || kind !== "invalid" || text.includes("jsonrpc")) return true;
+  return headerValue(http.request.headers, HEADER.sessionId) !== undefined;
+}
+
+/** The exchange, if this step is the start of a POST that carries MCP. */
+export function postOf({ entry, http, messages }: TrafficStep): HttpExchange | undefined {
+  return entry.kind === "http-request" && entry.method === "POST" && messages.some(isMeantAsMcp) ? http : undefined;
+}
+
+export function paramsOf({ value }: WireMessage): unknown {
+  return dig(value, "params");
+}
+
+export function nameOf({ method }: WireMessage): string {
+  return method ?? "a response";
+}
+
+/** Adds to a map that forgets its oldest keys. */
+export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): void {
+  map.set(key, value);
+  if (map.size <= REMEMBERED) return;
+  for (const old of [...map.keys()].slice(0, REMEMBERED / 2)) map.delete(old);
+}

@@ -1,0 +1,188 @@
+// What the specification allows, but a named host has been reported to reject. Hosts change, so each has a date.
+import { dig, isObject, type JsonObject } from "../../../protocol/json.ts";
+import { type Subschema, subschemasOf } from "../../../protocol/json-schema/walk.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import { REVISIONS } from "../../../protocol/revisions.ts";
+import { pageOf } from "../catalog.ts";
+import { fail, pass } from "../outcome.ts";
+import { type Rule, rule } from "../rule.ts";
+
+interface HostReport extends Pick<Rule, "id" | "title" | "spec" | "fix" | "faults"> {
+  /** Who rejects it, when that was reported, and how. */
+  reported: string;
+  expected: string;
+}
+
+/** 64 characters, less `mcp__`, `__` and a server name of eight. */
+const LONGEST_NAME = 49;
+const COMPOSITIONS = ["oneOf", "anyOf", "allOf"];
+
+/** `offence` completes "The tool … " for a tool that the host rejects. */
+function toolRule(
+  { reported, expected, ...about }: HostReport,
+  offence: (tool: JsonObject) => string | undefined,
+): Rule {
+  return rule({
+    ...about,
+    verdict: "hosts",
+    level: "advice",
+    revisions: REVISIONS,
+    onAnswer(call) {
+      const page = pageOf(call);
+      if (page?.kind !== "tools") return undefined;
+      const [first, ...others] = page.items.filter(offence);
+      if (!first) return pass;
+      const actual = `${briefly(first.name)} ${offence(first)}`;
+      const names = others.slice(0, 5).map(({ name }) => briefly(name));
+      const also =
+        others.length > 0 ? ` Likewise ${others.length} more: ${names.join(", ")}${others.length > 5 ? "…" : ""}.` : "";
+      return fail(`The tool ${actual}. ${reported}${also}`, expected, actual);
+    },
+  });
+}
+
+function countRule({ reported, expected, ...about }: HostReport, most: number): Rule {
+  return rule({
+    ...about,
+    verdict: "hosts",
+    level: "advice",
+    revisions: REVISIONS,
+    onAnswer(call, { catalog }) {
+      const page = pageOf(call);
+      if (page?.kind !== "tools" || page.nextCursor !== undefined) return undefined;
+      const count = page.items.length + (page.cursor === undefined ? 0 : catalog.count("tools"));
+      return count > most ? fail(`The server lists ${count} tools. ${reported}`, expected, `${count} tools`) : pass;
+    },
+  });
+}
+
+/** The first place in a tool's input schema that `test` picks. Conditions describe no argument, so they don't count. */
+function findInInput({ inputSchema }: JsonObject, test: (subschema: Subschema) => boolean): string | undefined {
+  const isCondition = (each?: Subschema): boolean =>
+    each !== undefined && (["if", "then", "else", "not"].includes(each.keyword ?? "") || isCondition(each.parent));
+  return subschemasOf(inputSchema).find((subschema) => test(subschema) && !isCondition(subschema))?.pointer;
+}
+
+export const HOST_RULES: Rule[] = [
+  toolRule(
+    {
+      id: "hosts/tool-name-length",
+      title: "Tool names leave room for a host's prefix",
+      spec: "https://github.com/anthropics/claude-code/issues/20643",
+      reported: "In Claude Code (reported 2026-01) a name over 64 is refused, counting the prefix mcp__SERVER__.",
+      expected: `at most ${LONGEST_NAME} characters, which leaves eight for the server's name`,
+      fix: "Shorten the name.",
+      faults: ["long-tool-name"],
+    },
+    ({ name }) =>
+      typeof name === "string" && name.length > LONGEST_NAME ? `has a name of ${name.length} characters` : undefined,
+  ),
+  toolRule(
+    {
+      id: "hosts/tool-name-characters",
+      title: "Tool names have only letters, digits, _ and -",
+      spec: "https://github.com/microsoft/wassette/issues/56",
+      reported: "In Claude Code (reported 2025-08) one such name made every request fail.",
+      expected: "only letters, digits, _ and -",
+      fix: "Put _ or - in place of any other character.",
+      faults: ["dotted-tool-name"],
+    },
+    ({ name }) => {
+      const character = typeof name === "string" ? /[^\w-]/u.exec(name)?.[0] : undefined;
+      return character && `has ${briefly(character)} in its name`;
+    },
+  ),
+  toolRule(
+    {
+      id: "hosts/no-root-composition",
+      title: "No input schema has oneOf, anyOf or allOf at its root",
+      spec: "https://github.com/anthropics/claude-code/issues/95504",
+      reported: "In Claude Code (reported 2026-09) such a tool vanishes without an error.",
+      expected: "a plain object at the root",
+      fix: "Move the alternatives into a property, or describe them in words and check them in the handler.",
+      faults: ["root-one-of"],
+    },
+    ({ inputSchema }) => {
+      const keyword = COMPOSITIONS.find((each) => dig(inputSchema, each) !== undefined);
+      return keyword && `has ${keyword} at the root of its inputSchema`;
+    },
+  ),
+  toolRule(
+    {
+      id: "hosts/array-has-items",
+      title: "Each array in an input schema has items",
+      spec: "https://github.com/oisee/vibing-steampunk/issues/57",
+      reported: "In VS Code Copilot (reported 2026-03) such a tool doesn't load.",
+      expected: '"items" on each array',
+      fix: 'Add "items" to the array. An empty {} is enough.',
+      faults: ["array-without-items"],
+    },
+    (tool) => {
+      const at = findInInput(
+        tool,
+        ({ schema, parent }) => Boolean(parent) && schema.type === "array" && !("items" in schema),
+      );
+      return at && `has an array with no "items" at ${at}`;
+    },
+  ),
+  toolRule(
+    {
+      id: "hosts/property-has-type",
+      title: "Each property in an input schema has a type",
+      spec: "https://github.com/google/mcp-security/issues/148",
+      reported:
+        "Gemini CLI 0.1.22 (reported 2025-08) skipped such a tool. That concerns old versions only: the check was later removed.",
+      expected: 'a "type" on each property',
+      fix: 'Give the property a "type", or a list of them.',
+      faults: ["property-without-type"],
+    },
+    (tool) => {
+      const isTyped = (schema: JsonObject): boolean => ["type", "$ref", ...COMPOSITIONS].some((key) => key in schema);
+      const at = findInInput(
+        tool,
+        ({ schema, keyword, parent }) =>
+          keyword === "properties" && parent?.schema.type === "object" && !isTyped(schema),
+      );
+      return at && `has no "type" at ${at}`;
+    },
+  ),
+  toolRule(
+    {
+      id: "hosts/input-has-properties",
+      title: "Each input schema has properties, even if there are none",
+      spec: "https://github.com/inboxapi/cli/issues/106",
+      reported: "OpenAI's API and Codex (reported 2026-05) refuse such a tool.",
+      expected: '"properties" in each inputSchema',
+      fix: 'Add "properties": {}.',
+      faults: ["input-without-properties"],
+    },
+    ({ inputSchema }) =>
+      isObject(inputSchema) && inputSchema.type === "object" && !("properties" in inputSchema)
+        ? 'has no "properties" in its inputSchema'
+        : undefined,
+  ),
+  countRule(
+    {
+      id: "hosts/at-most-40-tools",
+      title: "The server lists at most 40 tools",
+      spec: "https://github.com/keanemind/jj-mcp-server/issues/1",
+      reported: "Cursor complained above 40, and Windsurf above 50 (both reported 2025-06).",
+      expected: "at most 40 tools",
+      fix: "Merge related tools, or let users choose which sets of tools are listed.",
+      faults: ["55-tools", "129-tools"],
+    },
+    40,
+  ),
+  countRule(
+    {
+      id: "hosts/at-most-128-tools",
+      title: "The server lists at most 128 tools",
+      spec: "https://github.com/microsoft/vscode-copilot-release/issues/11653",
+      reported: "VS Code Copilot (reported 2025-06) takes at most 128 in a request, across all servers.",
+      expected: "at most 128 tools",
+      fix: "Merge related tools, or split the server.",
+      faults: ["129-tools"],
+    },
+    128,
+  ),
+];
