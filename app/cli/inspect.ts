@@ -1,12 +1,12 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
-import { isLoopbackHost, isWebUrl } from "../../protocol/http.ts";
+import type { Command } from "commander";
+import { isLoopbackHost } from "../../protocol/http.ts";
 import { didYouMean } from "../../protocol/suggest.ts";
 import { parseAddress } from "../client/address.ts";
 import type { RelayInfo } from "../relay/frames.ts";
 import { COMMANDS } from "./commands.ts";
 import { UsageError, untilStopped } from "./exit.ts";
 import { DEFAULT_PORT, startInspector } from "./inspector.ts";
-import { addExamples, collect, parsePort, readLimits } from "./options.ts";
+import { addExamples, collect, parseOrigin, parsePort, readLimits } from "./options.ts";
 import { addTargetOptions, type ConnectionFlags, type TargetFlags } from "./server-options.ts";
 import { namesTarget, readTarget, refuseOperands } from "./target.ts";
 import { print, printNote } from "./terminal.ts";
@@ -29,10 +29,10 @@ export function define(command: Command): void {
     .option("--no-open", "don't open a browser")
     .option("--watch <path>", "restart the server when this file or folder changes; repeatable", collect)
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
-    .addOption(
-      new Option("--allow-origin <origin>", "where the page is opened, if not on loopback; repeatable").argParser(
-        collectOrigin,
-      ),
+    .option(
+      "--allow-origin <origin>",
+      "where the page is opened, if not on loopback; repeatable",
+      (text, earlier?: string[]) => collect(parseOrigin(text), earlier),
     );
   addTargetOptions(command);
   const commands = [...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(10)}${summary}`);
@@ -87,11 +87,4 @@ async function readLaunch(command: Command): Promise<Pick<RelayInfo, "launch" | 
   const { target, name, operands } = await readTarget(command);
   refuseOperands(operands);
   return { launch: { target, name, revision, timeoutMs: timeout, limits: readLimits(command) } };
-}
-
-function collectOrigin(text: string, earlier: string[] = []): string[] {
-  if (!isWebUrl(text) || text.includes("*") || new URL(text).pathname !== "/") {
-    throw new InvalidArgumentError("Give a scheme, a host and maybe a port, such as https://box.example:8443.");
-  }
-  return [...earlier, new URL(text).origin];
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { isWebUrl } from "../../protocol/http.ts";
 import { DEFAULT_LIMITS, type Limits, limitFlag } from "../../protocol/limits.ts";
 
 export function addExamples(command: Command, lines: string[]): void {
@@ -28,6 +29,13 @@ export function parseCount(text: string): number {
 export function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
   return Number(text);
+}
+
+export function parseOrigin(text: string): string {
+  if (!isWebUrl(text) || text.includes("*") || new URL(text).pathname !== "/") {
+    throw new InvalidArgumentError("Give a scheme, a host and maybe a port, such as https://box.example:8443.");
+  }
+  return new URL(text).origin;
 }
 
 /** Adds each option under a heading in the help, unless the command has defined that flag in its own way. */

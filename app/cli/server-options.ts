@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { REVISIONS } from "../../protocol/revisions.ts";
+import { REVISIONS, type Revision } from "../../protocol/revisions.ts";
+import { addAuthOptions } from "./auth/options.ts";
 import { addLimitOptions, addOptionGroup, collect, formatOption, parseCount } from "./options.ts";
 
 export interface TargetFlags {
@@ -13,11 +14,12 @@ export interface TargetFlags {
 }
 
 export interface ConnectionFlags {
-  revision?: string;
+  revision?: Revision;
   timeout?: number;
   maxTimeout?: number;
   record?: string;
-  recordSecrets?: boolean;
+  includeSecrets?: boolean;
+  verbose?: boolean;
   ca?: string;
   cert?: string;
   key?: string;
@@ -25,20 +27,22 @@ export interface ConnectionFlags {
 }
 
 /** The options of every command that talks to a server. A flag that the command already has is left as it is. */
-export function addServerOptions(command: Command): void {
+export function addServerOptions(command: Command, defaultTimeoutMs?: number): void {
   addOptionGroup(command, "Options:", [
     formatOption(),
     new Option("--record <file>", "write every byte to a recording, with secrets masked"),
-    new Option("--record-secrets", "leave secrets in the recording"),
+    new Option("-v, --verbose", "print every byte on stderr, with secrets masked"),
+    new Option("--include-secrets", "don't mask secrets"),
     new Option("--max-timeout <ms>", "how long a request may take in all (default: 10 time-outs)").argParser(
       parseCount,
     ),
   ]);
-  addTargetOptions(command);
+  addTargetOptions(command, defaultTimeoutMs);
+  addAuthOptions(command);
 }
 
 /** What the inspector shares with the other commands: which server, and how to reach it. */
-export function addTargetOptions(command: Command): void {
+export function addTargetOptions(command: Command, defaultTimeoutMs = 60_000): void {
   addOptionGroup(command, "Naming a server (URL, -- COMMAND ARG…, or --config):", [
     new Option("--transport <kind>", "skip the search for the URL's transport").choices(["http", "sse"]),
     new Option("-H, --header <header>", 'send "Name: value" with each request; repeatable').argParser(collect),
@@ -50,7 +54,9 @@ export function addTargetOptions(command: Command): void {
   ]);
   addOptionGroup(command, "Connecting:", [
     new Option("--revision <date>", "the revision to speak (default: the newest in common)").choices(REVISIONS),
-    new Option("--timeout <ms>", "how long a request may stay silent (default: 60000)").argParser(parseCount),
+    new Option("--timeout <ms>", `how long a request may stay silent (default: ${defaultTimeoutMs})`).argParser(
+      parseCount,
+    ),
     new Option("--ca <file>", "also trust this certificate or authority (PEM)"),
     new Option("--cert <file>", "a client certificate (PEM)"),
     new Option("--key <file>", "its private key, unless the same file holds it"),

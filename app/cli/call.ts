@@ -1,0 +1,92 @@
+import type { Command } from "commander";
+import { dig, type JsonObject } from "../../protocol/json.ts";
+import { RpcError } from "../../protocol/jsonrpc.ts";
+import type { Tool } from "../../protocol/messages.ts";
+import { describeProblems } from "../../protocol/problem.ts";
+import { has } from "../../protocol/revisions.ts";
+import { didYouMean } from "../../protocol/suggest.ts";
+import type { Client } from "../client/client.ts";
+import { connectTo } from "./connect.ts";
+import { UsageError } from "./exit.ts";
+import { readJsonObject } from "./json-operand.ts";
+import { addExamples, readLimits } from "./options.ts";
+import { canAsk } from "./prompt.ts";
+import { followOnStderr, printAnswer, printToolResult } from "./results.ts";
+import { addServerOptions } from "./server-options.ts";
+import { readPair, readTarget } from "./target.ts";
+import { printWarning } from "./terminal.ts";
+import { type Pair, propertyNames, typedArguments } from "./typed-arguments.ts";
+
+interface Flags {
+  args?: string;
+  meta?: string;
+  task?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .usage("[URL] TOOL [NAME=VALUE…] [options] [-- COMMAND ARG…]")
+    .allowExcessArguments()
+    .option("--args <json>", "arguments as a JSON object, @FILE or - for stdin; NAME=VALUE wins over them")
+    .option("--meta <json>", "more keys for the request's _meta")
+    .option("--task", "ask for the call to run as a task, and wait for it");
+  addServerOptions(command);
+  addExamples(command, [
+    "mcpscope call http://127.0.0.1:8080/mcp echo message=hello",
+    "mcpscope call add a=2 b=3 --format json -- node server.js",
+    `mcpscope call http://127.0.0.1:8080/mcp order --args '{"lines":[{"sku":"A"}]}'`,
+    "mcpscope call search tags=red tags=blue --config .vscode/mcp.json",
+  ]);
+  command.action(() => call(command));
+}
+
+async function call(command: Command): Promise<void> {
+  const flags = command.opts<Flags>();
+  const { target, operands } = await readTarget(command);
+  const [name, ...words] = operands;
+  if (name === undefined) throw new UsageError('Name the tool to call. "mcpscope list … tools" shows them.');
+  const pairs = words.map((word) => readPair(word, "A tool's argument"));
+  const { maxJsonDepth } = readLimits(command);
+  const given = flags.args === undefined ? {} : readJsonObject(flags.args, "--args", maxJsonDepth);
+  const meta = flags.meta === undefined ? undefined : readJsonObject(flags.meta, "--meta", maxJsonDepth);
+
+  const client = await connectTo(command, target, canAsk() ? (await import("./elicitation.ts")).ASK_ON_TERMINAL : {});
+  const options = { ...followOnStderr(client), meta, task: flags.task };
+  const tool = await findTool(client, name);
+  if (tool) warnOfUnknownNames(tool, pairs);
+  const args = { ...given, ...typedArguments(tool?.inputSchema, pairs) };
+  const result = await printAnswer(command, client.callTool(name, args, options), printToolResult);
+  if (tool?.outputSchema && has(client.server.revision, "structuredOutput")) await checkOutput(tool, result);
+}
+
+/** A tool that isn't listed is called all the same: what the server says to that may be the very question. */
+async function findTool(client: Client, name: string): Promise<Tool | undefined> {
+  try {
+    const tools = await client.listTools();
+    const tool = tools.find((each) => dig(each, "name") === name);
+    const names = tools.map((each) => String(dig(each, "name")));
+    if (!tool) printWarning(`The server lists no tool "${name}".${didYouMean(name, names)}`);
+    return tool;
+  } catch (error) {
+    if (!(error instanceof RpcError)) throw error;
+    printWarning(`The tools can't be listed (${error.message}), so no schema gives the arguments their types.`);
+    return undefined;
+  }
+}
+
+function warnOfUnknownNames(tool: Tool, pairs: Pair[]): void {
+  if (dig(tool, "inputSchema", "additionalProperties") || dig(tool, "inputSchema", "patternProperties")) return;
+  const known = propertyNames(tool.inputSchema);
+  for (const [name] of pairs) {
+    if (!known.includes(name)) printWarning(`"${tool.name}" has no parameter "${name}".${didYouMean(name, known)}`);
+  }
+}
+
+async function checkOutput({ name, outputSchema }: Tool, { isError, structuredContent }: JsonObject): Promise<void> {
+  if (isError === true) return;
+  const breach = `The server's result for "${name}" breaks its own outputSchema`;
+  if (structuredContent === undefined) return printWarning(`${breach}: it has no structuredContent.`);
+  const { validate } = await import("../../protocol/json-schema/validate.ts");
+  const { problems } = validate(outputSchema, structuredContent);
+  if (problems.length > 0) printWarning(`${breach}: ${describeProblems(problems)}.`);
+}

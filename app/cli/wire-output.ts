@@ -1,0 +1,26 @@
+// Where the wire log goes on the command line: a recording, `--verbose`, and a line for what is irregular.
+import type { Command } from "commander";
+import type { WireLog } from "../../protocol/wire-log.ts";
+import { isStrayOutput } from "../client/diagnosis/stray-output.ts";
+import type { Target } from "../client/options.ts";
+import type { ConnectionFlags } from "./server-options.ts";
+import { printNote, printWarning, safeLine } from "./terminal.ts";
+
+const MAX_STRAY_LINES = 5;
+
+export async function writeLogAsFlagsSay(command: Command, log: WireLog, target: Target): Promise<void> {
+  const flags = command.opts<ConnectionFlags>();
+  if (flags.record !== undefined || flags.verbose) (await import("./wire-record.ts")).writeLog(flags, log, target);
+}
+
+/** Returns the function that stops it. */
+export function printIrregularities(log: WireLog): () => void {
+  let strayLines = 0;
+  return log.subscribe((entry) => {
+    if (entry.kind === "note" && entry.topic === "warning") printWarning(entry.text);
+    if (entry.kind === "note" && entry.topic === "session") printNote(entry.text);
+    if (!isStrayOutput(entry) || ++strayLines > MAX_STRAY_LINES) return;
+    const more = strayLines === MAX_STRAY_LINES ? " (any more are not shown)" : "";
+    printWarning(`The server's stdout has a line that is not a message: ${safeLine(entry.text.slice(0, 200))}${more}`);
+  });
+}

@@ -1,0 +1,116 @@
+// Turns a failure to connect into its cause and its cure. The page and the command line both show this.
+import { isWebUrl } from "../../../protocol/http.ts";
+import { dig, stringifyJson, tryParseJson } from "../../../protocol/json.ts";
+import { isStatelessErrorCode, RpcError } from "../../../protocol/jsonrpc.ts";
+import { LimitError } from "../../../protocol/limits.ts";
+import { REVISIONS } from "../../../protocol/revisions.ts";
+import type { CommandLine } from "../../../protocol/stdio.ts";
+import { ConnectionError } from "../errors.ts";
+import type { HttpTarget, Target } from "../options.ts";
+import { explainExit, explainSilence, outputOf } from "./command.ts";
+import { guessCors, judgeCors } from "./cors.ts";
+import { checkMessagesPath, explainNoAnswer, explainStatus, explainWrongPlace } from "./endpoint.ts";
+import { type DiagnosisOptions, excerpt, type Finding, sentence } from "./finding.ts";
+import { explainNetwork, systemErrorOf } from "./network.ts";
+import { initialize, Prober } from "./probe.ts";
+import { checkSessionHeader, mayLackSession } from "./proxy.ts";
+
+export type { DiagnosisOptions, Finding, Step } from "./finding.ts";
+
+/** Never throws, and never starts a command. It may send a few requests to the target's host. */
+export async function diagnose(error: unknown, target: Target, options: DiagnosisOptions = {}): Promise<Finding> {
+  const finding = "url" in target ? diagnoseHttp(error, target, options) : diagnoseStdio(error, target, options);
+  return (await finding.catch(() => undefined)) ?? inItsOwnWords(error, options);
+}
+
+async function diagnoseStdio(
+  error: unknown,
+  target: CommandLine,
+  { log }: DiagnosisOptions,
+): Promise<Finding | undefined> {
+  if (!(error instanceof ConnectionError)) return undefined;
+  const output = outputOf(log?.entries() ?? []);
+  if (error.kind === "timeout") return explainSilence(target, output);
+  return error.details.exit && explainExit(target, error.details.exit, output);
+}
+
+async function diagnoseHttp(
+  error: unknown,
+  target: HttpTarget,
+  options: DiagnosisOptions,
+): Promise<Finding | undefined> {
+  if (!isWebUrl(target.url)) {
+    const fix = "Give one such as http://127.0.0.1:8080/mcp.";
+    return { step: "address", cause: `"${target.url}" is not an http or https URL.`, fix };
+  }
+  const failure = error instanceof ConnectionError ? error : undefined;
+  const { kind, details: { response } = {} } = failure ?? {};
+  if (error instanceof LimitError || kind === "cancelled" || kind === "revision") return undefined;
+  options.log?.note("info", "Connecting failed. The requests that follow look for the reason.");
+  const { pageOrigin, relayFetch } = options;
+  const prober = new Prober(target, { ...options, fetch: (pageOrigin && relayFetch) || options.fetch });
+  const lacksSession = response
+    ? mayLackSession(response)
+    : error instanceof RpcError && /session/i.test(error.message);
+
+  const status = response && explainStatus(response, prober);
+  if (status || kind === "unauthorized") return status;
+  const system = !response && systemErrorOf(error);
+  if (system) return explainNetwork(system, prober);
+  if (pageOrigin && (kind === "unreachable" || lacksSession)) {
+    const finding = await (relayFetch
+      ? diagnoseForPage(prober, pageOrigin)
+      : guessCors(prober, pageOrigin, lacksSession));
+    if (finding) return finding;
+  }
+  if (kind === "timeout") return explainNoAnswer(prober);
+  const misrouted =
+    lacksSession && ((response && (await checkMessagesPath(response, prober))) || (await checkSessionHeader(prober)));
+  if (misrouted) return misrouted;
+  return response && explainWrongPlace(response, prober);
+}
+
+/** The browser has hidden what happened, so the relay looks. CORS matters only once the address is right. */
+async function diagnoseForPage(prober: Prober, origin: string): Promise<Finding | undefined> {
+  const { reply, error } = await prober.send(initialize());
+  const system = systemErrorOf(error);
+  if (system) return explainNetwork(system, prober);
+  if (!reply) return explainNoAnswer(prober);
+  const status = explainStatus(reply, prober);
+  if (status) return status;
+  if (!(await prober.identify(prober.target.url))) return explainWrongPlace(reply, prober);
+  return judgeCors(prober, origin, isStatelessErrorCode(dig(tryParseJson(reply.body), "error", "code")));
+}
+
+function inItsOwnWords(error: unknown, { revision, pageOrigin }: DiagnosisOptions): Finding {
+  const cause = sentence(error instanceof Error ? error.message : String(error));
+  const seeTraffic = "The traffic shows more: see the timeline, or add --verbose.";
+  if (error instanceof RpcError) {
+    const detail = error.data === undefined ? undefined : excerpt(stringifyJson(error.data));
+    return {
+      step: "handshake",
+      cause: `The server refused with error ${error.code}: ${cause}`,
+      fix: seeTraffic,
+      detail,
+    };
+  }
+  if (!(error instanceof ConnectionError)) return { step: "handshake", cause, fix: seeTraffic };
+  const detail = excerpt(error.details.response?.body ?? error.details.exit?.stderr ?? "");
+  if (error.kind === "unauthorized") {
+    const fix = 'Sign in, or give a token: --token TOKEN, or a header such as --header "X-API-Key: KEY".';
+    // An authorizer puts its own advice on the lines after the cause.
+    const [first = "", ...advice] = error.message.split("\n");
+    return { step: "authorization", cause: sentence(first), fix: advice.join("\n") || fix };
+  }
+  if (error.kind === "revision") {
+    const fix = revision
+      ? "Pick a revision that the server speaks, or leave it to be negotiated."
+      : `mcpscope speaks ${REVISIONS.join(", ")}.`;
+    return { step: "handshake", cause, fix };
+  }
+  if (error.kind === "unreachable" && pageOrigin) {
+    const fix = "The browser's console says why. mcpscope's relay has none of a page's limits.";
+    return { step: "cors", cause: "The browser blocked a request to the server.", fix, tryRelay: true };
+  }
+  return { step: "handshake", cause, fix: seeTraffic, detail };
+}

@@ -1,0 +1,143 @@
+// Something answers HTTP at the address, and it isn't the MCP server that was hoped for.
+import { headerValue, mediaTypeOf } from "../../../protocol/http.ts";
+import { TRANSPORT_NAMES } from "../../../protocol/revisions.ts";
+import { excerpt, type Finding, shown } from "./finding.ts";
+import { otherScheme, wantsClientCertificate } from "./network.ts";
+import { initialize, isStream, openStream, type Prober, type Reply } from "./probe.ts";
+import { buffering } from "./proxy.ts";
+
+const USUAL_PATHS = ["/mcp", "/sse"];
+
+function isHtml({ headers, body }: Reply): boolean {
+  return mediaTypeOf(headers) === "text/html" || /^\s*<(!doctype html|html)/i.test(body);
+}
+
+function detailOf(reply: Reply): string | undefined {
+  return isHtml(reply) ? excerpt(/<title>([^<]{1,200})/i.exec(reply.body)?.[1] ?? "") : excerpt(reply.body);
+}
+
+/** Statuses that say what is wrong by themselves, wherever they come from. */
+export function explainStatus(reply: Reply, prober: Prober): Finding | undefined {
+  const { status, body, headers } = reply;
+  const { host } = new URL(reply.url);
+  const finding = (cause: string, fix: string): Finding => ({ step: "endpoint", cause, fix, detail: detailOf(reply) });
+  if (status === 400 && /plain HTTP request was sent to HTTPS|HTTP request to an HTTPS server/i.test(body)) {
+    return otherScheme(prober.target);
+  }
+  if (status === 400 && /SSL certificate/i.test(body)) return wantsClientCertificate(host);
+  if (
+    status === 421 ||
+    (status === 403 && /\b(host|origin)\b/i.test(body) && !headerValue(headers, "www-authenticate"))
+  ) {
+    return finding(
+      `${host} refuses the request's Host or Origin (${status}).`,
+      "Add this name to the server's allowed hosts or origins. Behind a proxy, check which Host the proxy passes on.",
+    );
+  }
+  if (status === 407) {
+    const fix = "Put its credentials in the variable, as in HTTPS_PROXY=http://USER:PASSWORD@HOST:PORT.";
+    return { ...finding("The proxy wants credentials (407).", fix), step: "network" };
+  }
+  if (status === 429) {
+    const wait = headerValue(headers, "retry-after");
+    return finding(
+      `${host} has had too many requests (429).`,
+      `Try again later${wait ? ` (Retry-After: ${wait})` : ""}.`,
+    );
+  }
+  if ([502, 503, 504].includes(status)) {
+    return finding(
+      `${shown(reply.url)} answered ${status}: the server is down or busy, or a proxy before it can't reach it.`,
+      "Check that the server is running, and that the proxy has its address right.",
+    );
+  }
+  return undefined;
+}
+
+/** HTTP+SSE behind a path prefix: the stream is found, and the address that it gives for messages is not. */
+export async function checkMessagesPath(failed: Reply, prober: Prober): Promise<Finding | undefined> {
+  const [streamPath, postPath] = [new URL(prober.target.url).pathname, new URL(failed.url).pathname];
+  if (postPath === streamPath) return undefined;
+  const { reply } = await prober.send(openStream());
+  if (reply?.event?.event !== "endpoint") return undefined;
+  const prefix = new URL(".", reply.url).pathname.slice(0, -1);
+  const cause = `The stream at ${streamPath} says to post to ${postPath}, where the answer is ${failed.status}.`;
+  if (postPath.startsWith(`${prefix}/`)) {
+    const fix = "Check the server's route for messages. With several copies of it, both requests must reach the same.";
+    return { step: "endpoint", cause, fix, detail: detailOf(failed) };
+  }
+  return {
+    step: "endpoint",
+    cause: `${cause} The server or a proxy lost the prefix ${prefix}.`,
+    fix: `The endpoint event should give ${prefix}${postPath}, or a relative address such as ${postPath.slice(1)}.`,
+  };
+}
+
+/** Tries the other transport, then the usual paths. */
+export async function explainWrongPlace(reply: Reply, prober: Prober): Promise<Finding> {
+  const { target } = prober;
+  const { transport: pinned, ...unpinned } = target;
+  const here = pinned && (await prober.identify(target.url));
+  if (pinned && (here === "http" || here === "sse") && here !== pinned) {
+    return {
+      step: "endpoint",
+      cause: `${shown(target.url)} speaks ${TRANSPORT_NAMES[here]}, not ${TRANSPORT_NAMES[pinned]}.`,
+      fix: `Use --transport ${here}, or leave the transport to be found.`,
+      tryTarget: { ...target, transport: here },
+    };
+  }
+
+  const what = isHtml(reply) && reply.status < 400 ? "an HTML page" : reply.status;
+  const cause = `${shown(reply.url)} answered with ${what}, and not as an MCP server.`;
+  const detail = detailOf(reply);
+  if (reply.status >= 500) return { step: "endpoint", cause, detail, fix: "See the server's log for the error." };
+  const urls = otherPlaces(target.url);
+  const kinds = await Promise.all(urls.map((url) => prober.identify(url)));
+  const index = [kinds.indexOf("http"), kinds.indexOf("sse"), kinds.indexOf("protected")].find((each) => each >= 0);
+  const url = urls[index ?? -1];
+  if (url) {
+    const there = kinds[index ?? -1] === "protected" ? "Something that wants authorization" : "An MCP server";
+    const fix = `${there} is at ${shown(url)}. Use that address.`;
+    return { step: "endpoint", cause, fix, detail, tryTarget: { ...unpinned, url } };
+  }
+  const tried = urls.map((each) => new URL(each).pathname).join(", ");
+  const fix = `Check the port and the path. There is no MCP server at ${tried} either.`;
+  return { step: "endpoint", cause, fix, detail };
+}
+
+/** Beside the path, below it, and at the root. */
+function otherPlaces(address: string): string[] {
+  const url = new URL(address);
+  const path = url.pathname.replace(/\/$/, "");
+  const parent = path.replace(/\/[^/]*$/, "");
+  const bases = [...(USUAL_PATHS.some((usual) => path.endsWith(usual)) ? [] : [path]), parent, ""];
+  const paths = new Set([
+    ...bases.flatMap((base) => USUAL_PATHS.map((usual) => base + usual)),
+    `${path}/`,
+    path || "/",
+    "/",
+  ]);
+  paths.delete(url.pathname);
+  return [...paths].map((pathname) => Object.assign(new URL(url), { pathname }).href);
+}
+
+/** Connecting timed out. */
+export async function explainNoAnswer(prober: Prober): Promise<Finding> {
+  const { url } = prober.target;
+  const [posted, got] = await Promise.all([prober.send(initialize()), prober.send(openStream())]);
+  if (posted.reply && isStream(posted.reply) && !posted.reply.event) {
+    return buffering("The answer to initialize began as an event stream, and no event came.", posted.reply);
+  }
+  const refusesPost = posted.reply && posted.reply.status >= 400;
+  if (refusesPost && !got.error && (!got.reply || (isStream(got.reply) && !got.reply.event))) {
+    return buffering(`${shown(url)} refuses a POST at once, but a GET never gets its endpoint event.`, posted.reply);
+  }
+  if (got.reply?.event?.event === "endpoint") {
+    return buffering("The endpoint event came, and the answer to initialize never followed it.", got.reply);
+  }
+  return {
+    step: "handshake",
+    cause: `${shown(url)} didn't answer in time.`,
+    fix: "Is the server stuck, or does a firewall drop the traffic? If it is only slow to wake, raise --timeout.",
+  };
+}

@@ -1,0 +1,135 @@
+// All of `doctor`: connects step by step, and then looks for what would trouble a host later.
+import { dig } from "../../../protocol/json.ts";
+import { LISTS, type ListKind } from "../../../protocol/messages.ts";
+import { has, TRANSPORT_NAMES } from "../../../protocol/revisions.ts";
+import { type WireEntry, WireLog } from "../../../protocol/wire-log.ts";
+import { Client } from "../client.ts";
+import type { ClientOptions, HttpTarget, Target } from "../options.ts";
+import { outputOf, strayOutput } from "./command.ts";
+import { judgeCors } from "./cors.ts";
+import { diagnose } from "./diagnose.ts";
+import { type Finding, type Step, shown } from "./finding.ts";
+import { isStream, openStream, Prober, post } from "./probe.ts";
+import { buffering } from "./proxy.ts";
+
+export interface StepResult {
+  step: Step;
+  /** A "note" matters only to some clients. */
+  status: "ok" | "note" | "warning" | "failed";
+  text: string;
+  finding?: Finding;
+}
+
+export interface Examination {
+  steps: StepResult[];
+  failure?: Finding;
+  /** What was thrown, if there is a failure. */
+  error?: unknown;
+}
+
+export interface ExamineOptions extends ClientOptions {
+  /** Also judge whether a page of this origin could connect directly. */
+  origin?: string;
+}
+
+const ok = (step: Step, text: string): StepResult => ({ step, status: "ok", text });
+
+function found(status: StepResult["status"], finding: Finding): StepResult {
+  return { step: finding.step, status, text: finding.cause, finding };
+}
+
+export async function examine(target: Target, given: ExamineOptions = {}): Promise<Examination> {
+  const options = { ...given, log: given.log ?? new WireLog(), listen: false };
+  const client = new Client(target, options);
+  const steps: StepResult[] = [];
+  let listing: string | undefined;
+  try {
+    await client.connect();
+    steps.push(...reached(target, options.log.entries()), ...introduce(client, target));
+    const counts: string[] = [];
+    for (const kind of offeredLists(client)) {
+      listing = LISTS[kind].method;
+      const { items, warnings } = await client.list(kind);
+      counts.push(`${items.length} ${items.length === 1 ? kind.slice(0, -1) : kind}`);
+      steps.push(...warnings.map((text): StepResult => ({ step: "lists", status: "warning", text })));
+    }
+    listing = undefined;
+    steps.push(ok("lists", `${counts.join(", ") || "It offers no tools, resources or prompts"}.`));
+    if ("url" in target) steps.push(...(await examineHttp(client, target, options)));
+    else {
+      const { stray } = outputOf(options.log.entries());
+      steps.push(stray.length > 0 ? found("warning", strayOutput(stray)) : ok("output", "stdout has only messages."));
+    }
+    return { steps };
+  } catch (error) {
+    const seen = options.log.entries();
+    const finding = await diagnose(error, target, options);
+    const isOfList = listing !== undefined && ["handshake", "endpoint", "command"].includes(finding.step);
+    const failure: Finding = isOfList
+      ? { ...finding, step: "lists", cause: `${listing} failed. ${finding.cause}` }
+      : finding;
+    const passed = steps.length > 0 ? steps : reached(target, seen).filter(({ step }) => step !== failure.step);
+    return { steps: [...passed, found("failed", failure)], failure, error };
+  } finally {
+    await client.close();
+  }
+}
+
+/** The early steps that the traffic shows to have worked. */
+function reached(target: Target, entries: WireEntry[]): StepResult[] {
+  if (!("url" in target)) return [ok("command", `"${target.command}" started.`)];
+  if (!entries.some(({ kind }) => kind === "http-response")) return [];
+  const { host, protocol } = new URL(target.url);
+  return [ok("network", `${host} answers ${protocol === "https:" ? "over TLS" : "HTTP"}.`)];
+}
+
+function introduce({ server }: Client, target: Target): StepResult[] {
+  const name = [dig(server.info, "name") ?? "A server with no name", dig(server.info, "version")].join(" ").trim();
+  const session = server.sessionId === undefined ? "" : ", with a session";
+  const handshake = ok("handshake", `${name} speaks ${server.revision}${session}.`);
+  if (!("url" in target)) return [handshake];
+  return [ok("endpoint", `${shown(target.url)} speaks ${TRANSPORT_NAMES[server.transport]}.`), handshake];
+}
+
+/** Templates are left out, as many servers that have resources don't know that method. */
+function offeredLists({ server }: Client): ListKind[] {
+  return (["tools", "resources", "prompts"] as const).filter((kind) => server.capabilities[kind]);
+}
+
+async function examineHttp(client: Client, target: HttpTarget, options: ExamineOptions): Promise<StepResult[]> {
+  const prober = new Prober(target, options);
+  const steps = [await examineStreaming(client, prober)];
+  if (options.origin === undefined) return steps;
+  // Last, because it opens a session, and some servers have only one.
+  const cors = await judgeCors(prober, options.origin, has(client.server.revision, "routingHeaders"));
+  if (!cors) return [...steps, ok("cors", `A page of ${options.origin} can connect directly.`)];
+  return [...steps, found("note", { ...cors, cause: `A web page can't connect directly. ${cors.cause}` })];
+}
+
+/** A stream that ends with its answer passes any buffer. Only one that stays open shows whether there is one. */
+async function examineStreaming(client: Client, prober: Prober): Promise<StepResult> {
+  const { transport, revision } = client.server;
+  const passes = ok("streaming", "Event streams come through as they are sent.");
+  if (transport === "sse") return passes;
+  const listens = has(revision, "listen");
+  const { message, headers } = listens
+    ? client.prepare("subscriptions/listen", { notifications: { toolsListChanged: true } })
+    : client.prepare("ping");
+  const { "Content-Type": _, Accept: __, ...sessionHeaders } = headers;
+  const { reply, error } = await prober.send(
+    listens ? post({ ...message }, headers) : { ...openStream(sessionHeaders), headOnly: true },
+  );
+  if (error !== undefined || (reply && !isStream(reply))) {
+    return {
+      step: "streaming",
+      status: "note",
+      text: "The server opens no lasting stream, so buffering can't be tested.",
+    };
+  }
+  if (reply && !listens) return ok("streaming", "The GET stream opens at once.");
+  if (reply?.event) return passes;
+  const what = listens ? "subscriptions/listen got no acknowledgement" : "a GET stream didn't open";
+  const witness = reply ?? (await prober.send({ method: "OPTIONS" })).reply;
+  const cause = `Requests are answered, but ${what} within ${prober.waitMs} ms. Progress would come late, and a server's questions never.`;
+  return found("warning", buffering(cause, witness));
+}

@@ -1,0 +1,51 @@
+import type { HttpFetch } from "../../../protocol/http.ts";
+import type { ClientOptions, Target } from "../options.ts";
+
+export type Step =
+  | "address"
+  | "network"
+  | "tls"
+  | "cors"
+  | "endpoint"
+  | "authorization"
+  | "command"
+  | "handshake"
+  | "session"
+  | "streaming"
+  | "output"
+  | "lists";
+
+export interface Finding {
+  step: Step;
+  /** What happened, and where. */
+  cause: string;
+  fix: string;
+  /** The server's own words: its stderr, or the body of its answer. */
+  detail?: string;
+  /** What the user probably meant. */
+  tryTarget?: Target;
+  /** It would work through the relay. */
+  tryRelay?: true;
+}
+
+export interface DiagnosisOptions extends ClientOptions {
+  /** The origin of the page, if a page connected directly. */
+  pageOrigin?: string;
+  /** A fetch that CORS doesn't bind, which can see what the browser hides. */
+  relayFetch?: HttpFetch;
+}
+
+/** An address fit for a message: its query and its password may be secrets. */
+export function shown(address: string): string {
+  const { origin, pathname } = new URL(address);
+  return origin + pathname;
+}
+
+export function sentence(text: string): string {
+  return /[.!?]$/.test(text) ? text : `${text}.`;
+}
+
+export function excerpt(text: string, length = 400): string | undefined {
+  const trimmed = text.trim();
+  return trimmed.length > length ? `${trimmed.slice(0, length)}…` : trimmed || undefined;
+}

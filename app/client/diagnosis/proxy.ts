@@ -1,0 +1,48 @@
+// What a reverse proxy does to MCP when it is set up for ordinary pages.
+import { HEADER, headerValue, isSuccess } from "../../../protocol/http.ts";
+import { dig, tryParseJson } from "../../../protocol/json.ts";
+import { excerpt, type Finding } from "./finding.ts";
+import { initialize, type Prober, post, type Reply, sessionOf } from "./probe.ts";
+
+/** `cause` says what didn't arrive. `witness` is any answer from there, which may name the proxy. */
+export function buffering(cause: string, witness?: Pick<Reply, "headers">): Finding {
+  const name = ["server", "via"].map((header) => headerValue(witness?.headers ?? [], header)).find(Boolean);
+  return {
+    step: "streaming",
+    cause: `${cause} Either a proxy buffers event streams${name ? ` (the answers are from "${name}")` : ""}, or the server doesn't flush them.`,
+    fix: 'In nginx, set "proxy_buffering off", or have the server send "X-Accel-Buffering: no". Don\'t compress text/event-stream.',
+  };
+}
+
+/** Opens a session by hand, and sees whether its id survives the way there and back. */
+export async function checkSessionHeader(prober: Prober): Promise<Finding | undefined> {
+  const { reply: opened } = await prober.send(initialize());
+  const revision = dig(tryParseJson(opened?.body ?? ""), "result", "protocolVersion");
+  if (!opened || typeof revision !== "string") return undefined;
+  const id = sessionOf(opened);
+  const headers = { [HEADER.protocolVersion]: revision, ...(id && { [HEADER.sessionId]: id }) };
+  const { reply } = await prober.send(post({ method: "ping" }, headers));
+  if (!reply || isSuccess(reply.status) || !mayLackSession(reply)) return undefined;
+
+  const finding = (cause: string, fix: string): Finding => ({
+    step: "session",
+    cause,
+    fix,
+    detail: excerpt(reply.body),
+  });
+  const passOn = `Have the proxy pass ${HEADER.sessionId} on in both directions.`;
+  if (!id) {
+    return finding(
+      `The server wants a session, but its answer to initialize arrived with no ${HEADER.sessionId}. A proxy probably strips that header from responses.`,
+      passOn,
+    );
+  }
+  return finding(
+    `The server answered ${reply.status} to the session that it had just opened. A proxy probably strips ${HEADER.sessionId} from requests, or sends them to another copy of the server.`,
+    `${passOn} With several copies, route by that header.`,
+  );
+}
+
+export function mayLackSession({ status, body }: Pick<Reply, "status" | "body">): boolean {
+  return status === 404 || (status === 400 && /session|initiali[sz]e/i.test(body));
+}

@@ -1,0 +1,9 @@
+import { tryParseJson } from "../../../protocol/json.ts";
+import { kindOf } from "../../../protocol/jsonrpc.ts";
+import type { EntryOf, WireEntry } from "../../../protocol/wire-log.ts";
+
+/** A line of a server's stdout that is neither blank nor meant as a message. */
+export function isStrayOutput(entry: WireEntry): entry is EntryOf<"stdio"> {
+  if (entry.kind !== "stdio" || entry.stream !== "stdout" || entry.text.trim() === "") return false;
+  return [tryParseJson(entry.text.trim())].flat().some((value) => kindOf(value) === "invalid");
+}
