@@ -1,7 +1,8 @@
 // Access tokens are JWTs (RFC 9068), signed with a key that lasts as long as the server.
 import { errors, exportJWK, generateKeyPair, type JWK, jwtVerify, SignJWT } from "jose";
 import { scopesOf } from "../../protocol/authorization.ts";
-import { OAuthError, randomSecret } from "./terms.ts";
+import { randomId } from "../core/bytes.ts";
+import { OAuthError } from "./terms.ts";
 
 const ALGORITHM = "ES256";
 
@@ -16,7 +17,7 @@ export interface Access {
 export class AccessTokens {
   readonly seconds: number;
   readonly #keys = generateKeyPair(ALGORITHM);
-  readonly #keyId = randomSecret().slice(0, 8);
+  readonly #keyId = randomId().slice(0, 8);
 
   constructor(seconds: number) {
     this.seconds = seconds;
@@ -28,7 +29,7 @@ export class AccessTokens {
       .setIssuer(issuer)
       .setSubject(subject)
       .setAudience(resource)
-      .setJti(randomSecret())
+      .setJti(randomId())
       .setIssuedAt()
       .setExpirationTime(Math.ceil(Date.now() / 1000) + this.seconds)
       .sign((await this.#keys).privateKey);

@@ -1,8 +1,9 @@
 // The three kinds of client: the test client, those that register, and those named by a metadata document.
 import { isLoopbackHost } from "../../protocol/http.ts";
 import { isObject, type JsonObject, tryParseJson } from "../../protocol/json.ts";
+import { randomId } from "../core/bytes.ts";
 import { isSameSecret, readBody } from "./guard.ts";
-import { OAuthError, Records, randomSecret, TEST_CLIENT } from "./terms.ts";
+import { OAuthError, Records, TEST_CLIENT } from "./terms.ts";
 
 export const AUTH_METHODS = ["none", "client_secret_basic", "client_secret_post"];
 export const MAX_FORM_BYTES = 16 * 1024;
@@ -35,7 +36,7 @@ export class Clients {
         `token_endpoint_auth_method is one of ${AUTH_METHODS.join(", ")}.`,
       );
     }
-    const client = { ...readMetadata(metadata), ...(method !== "none" && { secret: randomSecret() }) };
+    const client = { ...readMetadata(metadata), ...(method !== "none" && { secret: randomId() }) };
     return {
       client_id: this.#registered.add(client),
       client_name: client.name,
@@ -53,11 +54,11 @@ export class Clients {
 
   /** Who is calling the token endpoint. */
   authenticate(request: Request, form: URLSearchParams): RegisteredClient {
-    const [id = "", secret] = readBasic(request) ?? [form.get("client_id") ?? "", form.get("client_secret")];
+    const [id = "", secret = ""] = readBasic(request) ?? [form.get("client_id") ?? "", form.get("client_secret") ?? ""];
     // Its document was read when the user agreed, and PKCE ties the code to that moment.
     if (isDocumentId(id)) return { id, name: id };
     const client = this.#known(id);
-    if (client.secret !== undefined && !isSameSecret(secret ?? "", client.secret)) {
+    if (client.secret !== undefined && !isSameSecret(secret, client.secret)) {
       throw new OAuthError("invalid_client", "The client's secret is missing or wrong.");
     }
     return client;

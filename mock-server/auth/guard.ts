@@ -24,11 +24,14 @@ export function guard(handler: HttpHandler, basePath: string, gate: Gate): HttpH
     if (verdict.status === 403) return verdict;
 
     const response = await gate(request);
-    if (!response) return handler(request);
-    const cors = corsHeaders(request.method, { header: (name) => request.headers.get(name) ?? undefined });
-    for (const [name, value] of Object.entries(cors)) response.headers.set(name, value);
-    return response;
+    return response ? withCorsHeaders(request, response) : handler(request);
   };
+}
+
+export function withCorsHeaders(request: Request, response: Response): Response {
+  const cors = corsHeaders(request.method, { header: (name) => request.headers.get(name) ?? undefined });
+  for (const [name, value] of Object.entries(cors)) response.headers.set(name, value);
+  return response;
 }
 
 /** A request with no token at all gets no error code in its challenge (RFC 6750, 3.1). */

@@ -1,4 +1,5 @@
 // The fixed facts of the built-in authorization server. It is for tests: it has one user, who has no password.
+import { randomId } from "../core/bytes.ts";
 
 /** Registered from the start, for any loopback redirect URI and for client credentials. */
 export const TEST_CLIENT = { id: "test-client", secret: "test-secret" } as const;
@@ -34,13 +35,9 @@ const MAX_RECORDS = 10_000;
 /** Anyone may register or ask for a code, so past a limit the oldest records go. */
 export class Records<Value> extends Map<string, Value> {
   add(value: Value): string {
-    const key = randomSecret();
+    const key = randomId();
     if (this.size >= MAX_RECORDS) this.delete(this.keys().next().value as string);
     this.set(key, value);
     return key;
   }
-}
-
-export function randomSecret(): string {
-  return crypto.randomUUID().replaceAll("-", "");
 }
