@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { isObject } from "../../../protocol/json.ts";
+import { isObject, type JsonObject } from "../../../protocol/json.ts";
 import type { Tool } from "../../../protocol/messages.ts";
 import { AppFrame } from "../apps/AppFrame.tsx";
 import { appResourceUri } from "../apps/app-tool.ts";
@@ -18,9 +18,11 @@ export interface RunResultProps {
   server: OpenServer;
   itemKey: string;
   tool?: Tool;
+  /** Shows an answer that is not a method's result. */
+  children?(answer: JsonObject, durationMs: number): ReactNode;
 }
 
-export function RunResult({ server, itemKey, tool }: RunResultProps): ReactNode {
+export function RunResult({ server, itemKey, tool, children }: RunResultProps): ReactNode {
   const run = useStore(server.runs)[itemKey];
   if (!run) return <EmptyState title="No result yet">Press Run. The form stays as it is.</EmptyState>;
   const shown = run.outcome ? run : run.previous;
@@ -29,7 +31,9 @@ export function RunResult({ server, itemKey, tool }: RunResultProps): ReactNode 
       {!run.outcome && <Running run={run} />}
       <div className="pane run-result" aria-busy={!run.outcome}>
         <ErrorBoundary name="The result" resetKey={shown?.id}>
-          {shown && <Outcome server={server} run={shown} tool={tool} />}
+          {children && shown?.outcome && "result" in shown.outcome
+            ? children(shown.outcome.result, shown.durationMs ?? 0)
+            : shown && <Outcome server={server} run={shown} tool={tool} />}
         </ErrorBoundary>
       </div>
     </>

@@ -1,6 +1,7 @@
 // What is left of a server when its secrets are not to be kept.
 import { isObject, type JsonObject } from "../../../protocol/json.ts";
-import { isSecretName, Redactor, secretsOf } from "../../../protocol/redact.ts";
+import { Redactor, secretsOf } from "../../../protocol/redact.ts";
+import { isSecretField } from "../../../protocol/secret-names.ts";
 import type { Target } from "../../client/options.ts";
 import { withoutSecrets } from "../auth/settings.ts";
 import { joinCommand, splitCommand } from "../connect/command-line.ts";
@@ -79,7 +80,7 @@ function scrub(value: unknown, redactor: Redactor): unknown {
   if (typeof value === "string") return redactor.payload(value);
   if (Array.isArray(value)) return value.map((item) => scrub(item, redactor));
   if (!isObject(value)) return value;
-  const kept = Object.entries(value).filter(([key, item]) => !(typeof item === "string" && isSecretName(key)));
+  const kept = Object.entries(value).filter(([key, item]) => !(typeof item === "string" && isSecretField(key)));
   return Object.fromEntries(kept.map(([key, item]) => [key, scrub(item, redactor)]));
 }
 

@@ -1,0 +1,38 @@
+import { isObject } from "../../../protocol/json.ts";
+import { changeDraft } from "../inspect/draft.ts";
+import { goTo } from "../servers/address.ts";
+import type { Pair } from "../servers/config.ts";
+import type { OpenServer } from "../servers/open-server.ts";
+import type { Draft } from "../servers/saved-server.ts";
+import { listOf, textOf } from "../workspace/read.ts";
+
+export const COMPOSER_KEY = "compose";
+
+export interface Composed {
+  text: string;
+  /** Laid over those that the connection would send. */
+  headers: Pair[];
+}
+
+export function readComposed({ values }: Draft): Composed | undefined {
+  if (!values) return undefined;
+  const entries = listOf(values.headers, (header) => (isObject(header) ? Object.entries(header)[0] : undefined));
+  return { text: textOf(values.text), headers: entries.map(([name, value]) => [name, textOf(value)]) };
+}
+
+export function writeComposed(server: OpenServer, { text, headers }: Composed): void {
+  // Each is kept under its own name, by which one that holds a secret is left out of the workspace.
+  changeDraft(server, COMPOSER_KEY, { values: { text, headers: headers.map(([name, value]) => ({ [name]: value })) } });
+}
+
+/** Credentials and the session are the connection's, and may have changed since. */
+const CONNECTION_HEADERS = /^(authorization|mcp-session-id|content-length)$/i;
+
+export function openInComposer(server: OpenServer, request: { text: string; headers: Record<string, string> }): void {
+  const own = server.config.get().headers.map(([name]) => name.toLowerCase());
+  const headers = Object.entries(request.headers).filter(
+    ([name]) => !CONNECTION_HEADERS.test(name) && !own.includes(name.toLowerCase()),
+  );
+  writeComposed(server, { text: request.text, headers });
+  goTo(server, "compose");
+}
