@@ -15,7 +15,8 @@ interface SplitProps {
   id: string;
   direction: "row" | "column";
   first: ReactNode;
-  second: ReactNode;
+  /** Without it the first pane has all the room, and keeps its state when a second comes. */
+  second?: ReactNode;
   /** Of the first pane, such as "40%" or "260px". */
   size?: string;
   label?: string;
@@ -29,7 +30,8 @@ export function Split({
   size = "50%",
   label = "Resize the panes",
 }: SplitProps): ReactNode {
-  const layout = useDefaultLayout({ id: `${id}-${direction}`, storage, onlySaveAfterUserInteractions: true });
+  const panelIds = second === undefined ? [`${id}-first`] : [`${id}-first`, `${id}-second`];
+  const layout = useDefaultLayout({ id: `${id}-${direction}`, panelIds, storage, onlySaveAfterUserInteractions: true });
   return (
     <Group
       key={direction}
@@ -41,10 +43,14 @@ export function Split({
       <Panel id={`${id}-first`} className="pane" defaultSize={size} minSize="80px">
         {first}
       </Panel>
-      <Separator className="split-handle" aria-label={label} />
-      <Panel id={`${id}-second`} className="pane" minSize="80px">
-        {second}
-      </Panel>
+      {second !== undefined && (
+        <>
+          <Separator className="split-handle" aria-label={label} />
+          <Panel id={`${id}-second`} className="pane" minSize="80px">
+            {second}
+          </Panel>
+        </>
+      )}
     </Group>
   );
 }
