@@ -12,7 +12,9 @@ import {
 import { type Clock, Deadline, type Timeouts } from "./clock.ts";
 import { ConnectionError } from "./errors.ts";
 import type { Outgoing, Transport, TransportEvents } from "./transports/transport.ts";
-import { Jobs } from "./waiting.ts";
+import { Jobs, settlesWithin } from "./waiting.ts";
+
+const LAST_WORDS_MS = 500;
 
 export interface ChannelEvents {
   request(request: RpcRequest): void;
@@ -45,6 +47,7 @@ export class Channel<T extends Transport = Transport> {
   readonly #events: ChannelEvents;
   readonly #pending = new Map<RequestId, Pending>();
   readonly #byProgressToken = new Map<unknown, Pending>();
+  readonly #lastWords = new Set<Promise<unknown>>();
   #closedBy: Error | undefined;
   #closing: Promise<void> | undefined;
 
@@ -128,9 +131,18 @@ export class Channel<T extends Transport = Transport> {
     pending?.origin.release();
   }
 
+  /** Gives a message that is on its way, such as a cancellation, a moment to arrive if the channel is closed. */
+  finishBeforeClosing(sending: Promise<unknown>): void {
+    this.#lastWords.add(sending);
+    void sending.finally(() => this.#lastWords.delete(sending));
+  }
+
   close(reason: Error): Promise<void> {
-    this.#end(reason);
-    this.#closing ??= this.transport.close();
+    this.#closing ??= (async (): Promise<void> => {
+      if (this.#lastWords.size > 0) await settlesWithin(LAST_WORDS_MS, Promise.all(this.#lastWords));
+      this.#end(reason);
+      await this.transport.close();
+    })();
     return this.#closing;
   }
 

@@ -20,6 +20,18 @@ export class Clock {
       if (--this.#pauses === 0) this.#pausedMs += Date.now() - this.#pausedAt;
     }
   }
+
+  /** Whether `work` ends, well or badly, within this much of the clock's time. */
+  endsWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
+    return new Promise((resolve) => {
+      const deadline = new Deadline(this, { timeoutMs: ms, maxTimeoutMs: ms }, () => resolve(false));
+      function onSettled(): void {
+        deadline.stop();
+        resolve(true);
+      }
+      work.then(onSettled, onSettled);
+    });
+  }
 }
 
 export interface Timeouts {

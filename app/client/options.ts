@@ -12,6 +12,7 @@ import type {
   SamplingResult,
   Task,
 } from "../../protocol/messages.ts";
+import type { Problem } from "../../protocol/problem.ts";
 import type { Era, Revision } from "../../protocol/revisions.ts";
 import type { CommandLine, Spawn } from "../../protocol/stdio.ts";
 import type { WireLog } from "../../protocol/wire-log.ts";
@@ -80,6 +81,8 @@ export interface CallOptions extends RequestOptions {
   task?: boolean | { ttl?: number };
   /** Called with each state of the task, if the call becomes one. */
   onTask?(task: Task): void;
+  /** Has a tool's result checked against its `outputSchema`. The result is returned all the same. */
+  onOutputProblems?(problems: Problem[]): void;
 }
 
 /** Supplies credentials. Time spent in it doesn't count towards a request's time-out. */

@@ -1,0 +1,31 @@
+export type { HttpFetch, HttpHandler } from "../../protocol/http.ts";
+export { ErrorCode, RpcError } from "../../protocol/jsonrpc.ts";
+export { LimitError } from "../../protocol/limits.ts";
+export type {
+  CallToolResult,
+  ContentBlock,
+  ElicitationRequest,
+  ElicitationResult,
+  GetPromptResult,
+  LogLevel,
+  LogMessage,
+  Progress,
+  Prompt,
+  ReadResourceResult,
+  Resource,
+  ResourceTemplate,
+  Root,
+  SamplingRequest,
+  SamplingResult,
+  Task,
+  Tool,
+} from "../../protocol/messages.ts";
+export { REVISIONS, type Revision } from "../../protocol/revisions.ts";
+export type { Spawn } from "../../protocol/stdio.ts";
+export { type WireEntry, WireLog } from "../../protocol/wire-log.ts";
+export { Client, connect } from "./client.ts";
+export type { ServerDetails } from "./eras/era.ts";
+export { ConnectionError } from "./errors.ts";
+export type { ClientEvents } from "./events.ts";
+export { handlerFetch } from "./handler-fetch.ts";
+export type { Authorizer, CallOptions, ClientOptions, RequestOptions, Target } from "./options.ts";

@@ -1,0 +1,50 @@
+import type { JsonObject } from "../../protocol/json.ts";
+import type { Tool } from "../../protocol/messages.ts";
+import { type HeaderParam, headerParamsOf } from "../../protocol/routing-headers.ts";
+import { cancelled } from "./channel.ts";
+import { ConnectionError } from "./errors.ts";
+import type { RequestOptions } from "./options.ts";
+import { untilAborted } from "./waiting.ts";
+
+/** The tools as last listed. A definition decides how its tool is called: with which headers, and whether as a task. */
+export class ToolIndex {
+  readonly #list: (options: RequestOptions) => Promise<unknown>;
+  readonly #headerParams = new WeakMap<Tool, HeaderParam[]>();
+  #tools = new Map<unknown, Tool>();
+  #loaded: Promise<unknown> | undefined;
+
+  constructor(list: (options: RequestOptions) => Promise<unknown>) {
+    this.#list = list;
+  }
+
+  /** Lists the tools unless that was done. A list that is refused or broken doesn't keep a tool from being called. */
+  async load({ timeoutMs, signal }: RequestOptions): Promise<void> {
+    this.#loaded ??= this.#list({ timeoutMs }).catch((error: unknown) => {
+      if (!(error instanceof ConnectionError) || error.kind === "protocol" || error.kind === "http") return;
+      this.#loaded = undefined;
+      throw error;
+    });
+    await untilAborted(this.#loaded, signal).catch((error: unknown) => {
+      throw signal?.aborted ? cancelled(signal) : error;
+    });
+  }
+
+  remember(tools: Tool[]): void {
+    this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
+    this.#loaded ??= Promise.resolve();
+  }
+
+  forget(): void {
+    this.#loaded = undefined;
+  }
+
+  get(name: unknown): Tool | undefined {
+    return this.#tools.get(name);
+  }
+
+  headerParams(method: string, params: JsonObject | undefined): HeaderParam[] | undefined {
+    const tool = method === "tools/call" ? this.#tools.get(params?.name) : undefined;
+    if (tool && !this.#headerParams.has(tool)) this.#headerParams.set(tool, headerParamsOf(tool.inputSchema).params);
+    return tool && this.#headerParams.get(tool);
+  }
+}
