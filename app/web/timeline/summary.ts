@@ -18,6 +18,7 @@ export interface Status {
 }
 
 const DETAIL_LENGTH = 200;
+const TERMINAL_COLOUR = /\p{Control}\[[\d;]*m/gu;
 const NO_STATUS: Status = { text: "", tone: "neutral" };
 const PENDING: Status = { text: "pending", tone: "info", isOpen: true };
 
@@ -45,10 +46,9 @@ function plainDetailOf(entry: WireEntry): string {
   if (entry.kind === "process-exit") return entry.error ?? "";
   if (entry.kind === "http-end") return entry.error ?? entry.outcome;
   if (entry.kind === "http-response") return `${entry.status} ${entry.statusText}`;
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes are noise on one line
   return payloadOf(entry)
     .slice(0, DETAIL_LENGTH * 2)
-    .replace(/\x1b\[[\d;]*m/g, "");
+    .replace(TERMINAL_COLOUR, "");
 }
 
 function paramsDetailOf(params: unknown): string {

@@ -9,7 +9,7 @@ export interface Choice<Id extends string> {
 interface ChooserProps<Id extends string> {
   label: string;
   value: Id;
-  onChange(id: Id): void;
+  onChange(id: NoInfer<Id>): void;
 }
 
 interface TabsProps<Id extends string> extends ChooserProps<Id> {
