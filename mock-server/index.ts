@@ -1,5 +1,7 @@
 export { ErrorCode, RpcError } from "../protocol/jsonrpc.ts";
 export type { Revision } from "../protocol/revisions.ts";
+export { type BearerOptions, withBearer } from "./auth/bearer.ts";
+export { type OAuthServerOptions, withOAuth } from "./auth/oauth.ts";
 export type { Interceptor, MessageContext } from "./core/intercept.ts";
 export type {
   Call,

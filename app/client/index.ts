@@ -28,4 +28,8 @@ export type { ServerDetails } from "./eras/era.ts";
 export { ConnectionError } from "./errors.ts";
 export type { ClientEvents } from "./events.ts";
 export { handlerFetch } from "./handler-fetch.ts";
+export { bearer, type OAuthAuthorizer, oauth } from "./oauth/authorizer.ts";
+export type { CredentialStore, OAuthOptions } from "./oauth/options.ts";
+export type { TokenInfo } from "./oauth/saved.ts";
+export type { AuthStep } from "./oauth/steps.ts";
 export type { Authorizer, CallOptions, ClientOptions, RequestOptions, Target } from "./options.ts";

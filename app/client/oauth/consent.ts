@@ -26,7 +26,7 @@ export function checkConsentSupport(step: Step, server: oauth.AuthorizationServe
   const methods = stringsOf(server.code_challenge_methods_supported);
   if (methods?.includes("S256")) return;
   const { revision } = step.context;
-  const mustBeListed = revision ? has(revision, "pkceDiscovery") : resource.described;
+  const mustBeListed = resource.described && (!revision || has(revision, "pkceDiscovery"));
   const problem = `The metadata doesn't list S256 in "code_challenge_methods_supported"`;
   if (methods || mustBeListed) throw new Error(`${problem}. Without PKCE, a client must not go on.`);
   step.warn(`${problem}. From 2025-11-25, clients refuse that.`);

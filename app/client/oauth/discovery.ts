@@ -28,8 +28,9 @@ export async function findResource(step: Step, named: string | undefined, wanted
   const urls = named === undefined ? resourceMetadataUrls(serverUrl) : [named];
   const { document, unread, tried } = await firstDocument(step, urls, ["resource", "authorization_servers"]);
   if (!document) {
-    if (named !== undefined || (revision && has(revision, "protectedResourceMetadata"))) {
-      throw unread ?? new Error(`There is no protected resource metadata: ${tried}.`);
+    if (named !== undefined) throw unread ?? new Error(`There is no protected resource metadata: ${tried}.`);
+    if (revision && has(revision, "protectedResourceMetadata")) {
+      step.warn(`The server has no protected resource metadata, which ${revision} requires.`);
     }
     step.conclude("There is none, so the server is taken to be its own authorization server, as in 2025-03-26.");
     return { resource: canonicalResource(serverUrl), issuer: new URL(serverUrl).origin, described: false, unread };
