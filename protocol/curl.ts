@@ -5,6 +5,8 @@ import type { CommandLine } from "./stdio.ts";
 import type { EntryOf, WireEntry } from "./wire-log.ts";
 
 type Request = EntryOf<"http-request">;
+/** A log doesn't hold a process's environment or folder. */
+type RepeatOptions = SecretOptions & Pick<CommandLine, "env" | "cwd">;
 
 /** curl works these out itself. */
 const AUTOMATIC_HEADERS = /^(content-length|transfer-encoding|connection|accept-encoding)$/i;
@@ -43,12 +45,12 @@ export function stdioLine(commandLine: CommandLine, lines: string[], options: Se
  * A short script that sends the same requests again. The session or stream that they used is long gone, so where the
  * entries show it being opened, the script opens a new one and uses that.
  */
-export function repeatLines(entries: readonly WireEntry[], options: SecretOptions = {}): string[] {
+export function repeatLines(entries: readonly WireEntry[], options: RepeatOptions = {}): string[] {
   const shown = exportable(
     [...new Set(entries)].toSorted((a, b) => a.seq - b.seq),
     options,
   );
-  return [...httpLines(shown), ...processLines(shown)];
+  return [...httpLines(shown), ...processLines(shown, options)];
 }
 
 function httpLines(entries: readonly WireEntry[]): string[] {
@@ -83,14 +85,14 @@ function httpLines(entries: readonly WireEntry[]): string[] {
   return [...lines, ...closing];
 }
 
-function processLines(entries: readonly WireEntry[]): string[] {
+function processLines(entries: readonly WireEntry[], { env, cwd, ...options }: RepeatOptions): string[] {
   return entries
     .filter((entry) => entry.kind === "process-start")
     .map(({ process, command, args }) => {
       const sent = entries.flatMap((entry) =>
         entry.kind === "stdio" && entry.process === process && entry.stream === "stdin" ? [entry.text] : [],
       );
-      return stdioLine({ command, args }, sent, { secrets: true });
+      return stdioLine({ command, args, env, cwd }, sent, options);
     });
 }
 

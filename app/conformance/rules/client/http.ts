@@ -95,7 +95,7 @@ export const HTTP_RULES: Rule[] = [
     fix: `On a 404, forget the session id and send initialize with no ${HEADER.sessionId} header.`,
     onEntry(step, { memory }) {
       const { entry, http, messages } = step;
-      if (!http || http.request.method !== "POST" || sessionOf(http) === undefined) return undefined;
+      if (http?.request.method !== "POST" || sessionOf(http) === undefined) return undefined;
       const notes = memory((): { refusal?: HttpExchange } => ({}));
       if (entry.kind === "http-response") {
         // A session that goes on working wasn't what the 404 was about.
