@@ -4,6 +4,7 @@ import { dig, isObject, type JsonObject, stringifyJson, tryParseJson } from "../
 import { kindOf } from "../../../protocol/jsonrpc.ts";
 import { methodsOf } from "../../../protocol/schemas/methods.ts";
 import type { Client } from "../../client/index.ts";
+import type { RawReply } from "../../client/raw.ts";
 import { PairsEditor } from "../connect/PairsEditor.tsx";
 import { CodeEditor } from "../editor/CodeEditor.tsx";
 import { useDraft } from "../inspect/draft.ts";
@@ -13,7 +14,7 @@ import { RunResult } from "../inspect/RunResult.tsx";
 import type { SectionProps } from "../inspect/Sections.tsx";
 import { formatCount, formatDuration } from "../json/format.ts";
 import { JsonTree } from "../json/JsonTree.tsx";
-import { SaveRequestButton } from "../saved/SaveRequestButton.tsx";
+import SaveRequestButton from "../saved/SaveRequestButton.tsx";
 import { startRun } from "../servers/runs.ts";
 import { useStore } from "../state/store.ts";
 import { Badge } from "../ui/Badge.tsx";
@@ -90,7 +91,7 @@ export default function Composer({ server }: SectionProps): ReactNode {
       )}
       {about?.transport !== "stdio" && (
         <PairsEditor
-          legend="Headers, over those that the connection sends"
+          legend="Headers, over the connection's own. An empty value drops one."
           noun="Header"
           placeholders={["Name", "Value"]}
           value={headers}
@@ -113,7 +114,7 @@ function example(client: Client, method: string): string {
 }
 
 function RawAnswer({ answer, durationMs }: { answer: JsonObject; durationMs: number }): ReactNode {
-  const { status, messages } = answer as Awaited<ReturnType<Client["sendRaw"]>>;
+  const { status, messages } = answer as JsonObject & RawReply;
   const shown = messages.length === 1 ? messages[0] : messages;
   return (
     <section className="pane" aria-label="Result">

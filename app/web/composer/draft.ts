@@ -1,4 +1,5 @@
-import { isObject } from "../../../protocol/json.ts";
+import { HEADER, headerValue } from "../../../protocol/http.ts";
+import { dig, isObject, tryParseJson } from "../../../protocol/json.ts";
 import { changeDraft } from "../inspect/draft.ts";
 import { goTo } from "../servers/address.ts";
 import type { Pair } from "../servers/config.ts";
@@ -26,13 +27,19 @@ export function writeComposed(server: OpenServer, { text, headers }: Composed): 
 }
 
 /** Credentials and the session are the connection's, and may have changed since. */
-const CONNECTION_HEADERS = /^(authorization|mcp-session-id|content-length)$/i;
+const CONNECTION_HEADERS = /^(authorization|mcp-session-id)$/i;
 
+/** It keeps only the headers that the connection would not send by itself, so the others follow an edit. */
 export function openInComposer(server: OpenServer, request: { text: string; headers: Record<string, string> }): void {
-  const own = server.config.get().headers.map(([name]) => name.toLowerCase());
-  const headers = Object.entries(request.headers).filter(
-    ([name]) => !CONNECTION_HEADERS.test(name) && !own.includes(name.toLowerCase()),
-  );
+  const message = tryParseJson(request.text);
+  const params = dig(message, "params");
+  const { client, target } = server.connection.get();
+  const prepared = client?.prepare(textOf(dig(message, "method")), isObject(params) ? params : undefined);
+  const automatic = Object.entries({ ...prepared?.headers, ...(target && "url" in target && target.headers) });
+  const headers = Object.entries(request.headers).filter(([name, value]) => {
+    if (CONNECTION_HEADERS.test(name)) return false;
+    return name.startsWith(HEADER.paramPrefix) || headerValue(automatic, name) !== value;
+  });
   writeComposed(server, { text: request.text, headers });
   goTo(server, "compose");
 }

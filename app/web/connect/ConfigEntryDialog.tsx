@@ -29,7 +29,7 @@ export default function ConfigEntryDialog({ config, onClose }: { config: ServerC
         hint={`It goes into ${HOSTS.find(({ id }) => id === hostId)?.file}.`}
         options={HOSTS}
         value={hostId}
-        onChange={setHostId}
+        onChange={(id) => setHostId(id)}
       />
       <pre className="code-block">{entry}</pre>
       <Checkbox label="Include secrets" checked={includeSecrets} onChange={setIncludeSecrets} />

@@ -80,7 +80,7 @@ function Sampling({ server, question }: Props<SamplingQuestion>): ReactNode {
       </details>
       <div className="row">
         <span className="heading grow">You are the model</span>
-        <Segmented label="Write the reply as" value={mode} onChange={setMode} options={REPLY_MODES} />
+        <Segmented label="Write the reply as" value={mode} onChange={(id) => setMode(id)} options={REPLY_MODES} />
       </div>
       {mode === "text" ? (
         <TextField

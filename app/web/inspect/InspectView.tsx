@@ -1,4 +1,4 @@
-import { type ReactNode, useLayoutEffect } from "react";
+import { lazy, type ReactNode, useLayoutEffect } from "react";
 import { StartPage } from "../connect/StartPage.tsx";
 import { href, navigate, useRoute } from "../routing/route.ts";
 import { lastPlace, NEW_SERVER } from "../servers/address.ts";
@@ -7,8 +7,9 @@ import { useStore } from "../state/store.ts";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { ServerTabs } from "./ServerTabs.tsx";
-import { ServerView } from "./ServerView.tsx";
 import "./inspect.css";
+
+const ServerView = lazy(() => import("./ServerView.tsx"));
 
 export function InspectView(): ReactNode {
   const { path, query } = useRoute();

@@ -3,7 +3,7 @@ import { Fragment, type ReactNode, useState } from "react";
 import { RequestSettings } from "../forms/RequestSettings.tsx";
 import { JsonTree } from "../json/JsonTree.tsx";
 import { Markdown } from "../results/Markdown.tsx";
-import { SaveRequestButton } from "../saved/SaveRequestButton.tsx";
+import SaveRequestButton from "../saved/SaveRequestButton.tsx";
 import type { OpenServer } from "../servers/open-server.ts";
 import { type RunRequest, startRun } from "../servers/runs.ts";
 import { useStore } from "../state/store.ts";

@@ -15,7 +15,7 @@ import { dock, useDock } from "./layout.ts";
 import { Sections } from "./Sections.tsx";
 import { StatusBar } from "./StatusBar.tsx";
 
-export function ServerView({
+export default function ServerView({
   server,
   section,
   item,

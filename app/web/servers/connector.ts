@@ -37,6 +37,7 @@ export class Connector {
   readonly #server: OpenServer;
   /** Aborted when the user asks for something else. */
   #attempt = new AbortController();
+  /** Settles once no earlier client is still on its way in or out. */
   #closing: Promise<unknown> = Promise.resolve();
   #retryMs = 0;
 
@@ -101,7 +102,9 @@ export class Connector {
     const resume = followClient(server, client);
     const liveness = watchLiveness(server, client, signal);
     try {
-      await client.connect();
+      const connected = client.connect();
+      this.#closing = Promise.allSettled([this.#closing, connected]);
+      await connected;
     } finally {
       // From here on the connection is closed politely, not aborted.
       signal.removeEventListener("abort", abort);

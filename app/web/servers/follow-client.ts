@@ -6,7 +6,7 @@ import { textAt } from "../inspect/server-text.ts";
 import { noteUpdate, subscribe } from "../resources/subscriptions.ts";
 import { coalesce } from "../state/coalesce.ts";
 import { noteTask } from "../tasks/tasks.ts";
-import { reportFailure } from "../ui/toasts.tsx";
+import { reportFailure, toast } from "../ui/toasts.tsx";
 import { refreshList, refreshLists } from "./lists.ts";
 import type { OpenServer } from "./open-server.ts";
 
@@ -30,6 +30,10 @@ export function followClient(server: OpenServer, client: Client): () => void {
   client.on("notification", ({ method, params }) => {
     if (method.startsWith("notifications/tasks")) noteTask(server, params);
   });
+  client.on(
+    "warning",
+    coalesce((text: string) => toast(text, "warn"), 500),
+  );
   client.on("newSession", () => {
     server.connection.update((now) => (now.client === client ? { ...now, server: client.server } : now));
     restoreSettings(server, client);

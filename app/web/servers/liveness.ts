@@ -59,6 +59,7 @@ export function watchLiveness(
     }
   });
   signal.addEventListener("abort", stop);
+  client.on("reachability", (error) => error && lose(error));
   client.on("close", (reason) => {
     stop();
     lose(reason ?? new Error("The server closed the connection."));
