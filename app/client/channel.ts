@@ -40,8 +40,8 @@ interface Pending {
 /** JSON-RPC over one transport: matches answers to requests, and sees that every request ends. */
 export class Channel<T extends Transport = Transport> {
   readonly transport: T;
-  /** Each sees every message that arrives, with the text whose response carried it. */
-  readonly observers = new Set<(value: unknown, origin?: Outgoing) => void>();
+  /** Each sees the messages that arrive other than in the response to a POST. */
+  readonly observers = new Set<(value: unknown) => void>();
   readonly jobs = new Jobs();
   readonly #clock: Clock;
   readonly #events: ChannelEvents;
@@ -99,20 +99,21 @@ export class Channel<T extends Transport = Transport> {
   }
 
   /** Sends a text that expects no answer of ours to be matched. */
-  post(message: RpcMessage | string, options: SendOptions, onOutgoing?: (outgoing: Outgoing) => void): Promise<void> {
+  post(
+    message: RpcMessage | string,
+    options: SendOptions & Partial<Pick<Outgoing, "isWaiting" | "onMessage">>,
+  ): Promise<void> {
     if (this.#closedBy) return Promise.reject(this.#closedBy);
     const text = typeof message === "string" ? message : stringifyJson(message);
-    const { headers, onStatus, timeoutMs } = options;
+    const { headers, onStatus, onMessage, isWaiting = () => false, timeoutMs } = options;
     return this.jobs.run(options.signal, async (signal, release) => {
       let isLate = false;
       const deadline = new Deadline(this.#clock, options, () => {
         isLate = true;
         release();
       });
-      const outgoing: Outgoing = { text, headers, onStatus, signal, release, isWaiting: () => false };
-      onOutgoing?.(outgoing);
       try {
-        await this.transport.send(outgoing);
+        await this.transport.send({ text, headers, onStatus, onMessage, signal, release, isWaiting });
       } catch (error) {
         if (options.signal?.aborted) throw cancelled(options.signal);
         throw isLate
@@ -189,7 +190,8 @@ export class Channel<T extends Transport = Transport> {
 
   #receive(value: unknown, origin: Outgoing | undefined): void {
     if (this.#closedBy) return;
-    for (const observer of this.observers) observer(value, origin);
+    if (origin) origin.onMessage?.(value);
+    else for (const observer of this.observers) observer(value);
     const kind = kindOf(value);
     if (kind === "request") {
       this.#events.request(value as RpcRequest);

@@ -43,7 +43,7 @@ export class HttpLink {
     this.#clock = clock;
     this.#origin = new URL(target.url).origin;
     this.#fetch = log ? recordFetch(base, log, limits?.maxMessageBytes) : base;
-    const authFetch: HttpFetch = (url, init) => this.#fetch(url, { ...init, redirect: "manual" });
+    const authFetch: HttpFetch = (url, init) => this.#fetch(url, { redirect: "manual", ...init });
     this.#authContext = { serverUrl: target.url, fetch: authFetch, revision, log, signal: closed };
   }
 

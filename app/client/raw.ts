@@ -5,7 +5,6 @@ import type { ClientContext } from "./context.ts";
 import type { ClientEra } from "./eras/era.ts";
 import { ConnectionError } from "./errors.ts";
 import { overlay } from "./http-link.ts";
-import type { Outgoing } from "./transports/transport.ts";
 import { untilAborted } from "./waiting.ts";
 
 /** How long to listen on a shared channel after a text that calls for no answer, in case an error comes. */
@@ -39,29 +38,32 @@ export function sendRaw(context: ClientContext, era: ClientEra, text: string, op
   const reply: RawReply = { messages: [] };
 
   return channel.jobs.run(options.signal, async (signal) => {
-    let outgoing: Outgoing | undefined;
     let onAnswered = (): void => {};
     const answered = new Promise<void>((resolve) => {
       onAnswered = resolve;
     });
-    function observe(value: unknown, origin: Outgoing | undefined): void {
-      const isAnswer = kindOf(value) === "result" || kindOf(value) === "error";
+    function answers(value: unknown): boolean {
       const id = dig(value, "id") ?? null;
-      const isOurs = isAnswer && (id === null || unanswered.has(String(id)));
-      if (origin ? origin !== outgoing : !isOurs) return;
+      return (kindOf(value) === "result" || kindOf(value) === "error") && (id === null || unanswered.has(String(id)));
+    }
+    function onMessage(value: unknown): void {
       reply.messages.push(value);
-      if (isOurs) unanswered.delete(String(id));
-      if (isOurs && id === null) unanswered.clear();
-      if (isOurs && unanswered.size === 0) onAnswered();
+      if (!answers(value)) return;
+      // An error without an id is about the whole text.
+      if (!unanswered.delete(String(dig(value, "id")))) unanswered.clear();
+      if (unanswered.size === 0) onAnswered();
+    }
+    function observe(value: unknown): void {
+      if (answers(value)) onMessage(value);
+    }
+    function onStatus(status: number): void {
+      reply.status = status;
     }
 
     channel.observers.add(observe);
     try {
-      const onStatus = (status: number): void => void (reply.status = status);
-      await channel.post(text, { ...timeouts, headers, signal, onStatus }, (made) => {
-        outgoing = made;
-        made.isWaiting = () => unanswered.size > 0;
-      });
+      const isWaiting = (): boolean => unanswered.size > 0;
+      await channel.post(text, { ...timeouts, headers, signal, onStatus, onMessage, isWaiting });
       if (channel.transport.kind === "http") return reply;
       const waitMs = requests.length > 0 ? timeouts.timeoutMs : COMPLAINT_WAIT_MS;
       await context.clock.endsWithin(waitMs, untilAborted(answered, signal));

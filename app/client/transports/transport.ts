@@ -15,6 +15,8 @@ export interface Outgoing {
   /** `initialize`: its response names the session. */
   opensSession?: boolean;
   onStatus?(status: number): void;
+  /** Sees each message that its response carries. */
+  onMessage?(value: unknown): void;
 }
 
 export interface TransportEvents {
