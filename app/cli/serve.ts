@@ -114,6 +114,8 @@ async function serve(command: Command, path: string | undefined, flags: ServeFla
   if (path !== undefined && replay !== undefined) throw new UsageError("Give a mock file or --replay, not both.");
   if (trailingCommand().length > 0) throw new UsageError('serve starts no command. To watch one, use "mcpscope tap".');
   if (token !== undefined && auth !== "bearer") throw new UsageError("--token needs --auth bearer.");
+  if (token !== undefined && !/^[!-~]+$/.test(token))
+    throw new UsageError("--token takes printable ASCII, with no space.");
   if (tokenSeconds !== undefined && auth !== "oauth") throw new UsageError("--token-seconds needs --auth oauth.");
   const faults = readFaults(flags);
   const options = {
@@ -152,7 +154,15 @@ async function overHttp(command: Command, { title, server, faults }: Source, may
     return log ? recordHandler(faulty, log, readLimits(command).maxBodyBytes) : faulty;
   }
   const isPlain = !guard && !log && !mayHaveFaults;
-  const listener = await listen(server, { port, host, allowedOrigins, allowedHosts, wrap: isPlain ? undefined : wrap });
+  const listener = await listen(server, {
+    port,
+    host,
+    allowedOrigins,
+    allowedHosts,
+    wrap: isPlain ? undefined : wrap,
+  }).catch((error: Error) => {
+    throw "code" in error ? new UsageError(error.message) : error;
+  });
   onExit(() => server.closeGracefully(GRACE_MS));
   const stopped = untilStopped();
   print(listener.url);

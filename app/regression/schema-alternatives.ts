@@ -5,21 +5,23 @@ import { dereference } from "../../protocol/json-schema/refs.ts";
 /** A schema of one type, or of "any", with no `$ref`, `allOf`, `anyOf`, `oneOf` or `const` left at its top. */
 export type Alternative = JsonObject & { type: string; enum?: unknown[] };
 
-/** Unions inside intersections multiply. A combinator past this much work stays in place, to be compared as written. */
-const MAX_STEPS = 5000;
+/** Unions inside intersections multiply, and references can loop. */
+const MAX_STEPS = 20_000;
+const MAX_ALTERNATIVES = 300;
 const MAX_DEPTH = 32;
 
 const LOWER_BOUND = /^(min|exclusiveMinimum)/;
 const UPPER_BOUND = /^(max|exclusiveMaximum)/;
 
-/** A value is valid if it fits one of the alternatives. */
-export function alternativesOf(root: unknown, schema: unknown): Alternative[] {
+/** A value is valid if it fits one of the alternatives. `undefined` if there are too many to work out. */
+export function alternativesOf(root: unknown, schema: unknown): Alternative[] | undefined {
   let steps = 0;
 
   function expand(node: unknown, depth: number): JsonObject[] {
     if (node === false) return [];
     const resolved = dereference(root, node ?? true) ?? (isObject(node) ? node : {});
-    if (depth > MAX_DEPTH || ++steps > MAX_STEPS) return [resolved];
+    steps += depth > MAX_DEPTH ? MAX_STEPS : 1;
+    if (steps > MAX_STEPS) return [];
     const { allOf, anyOf, oneOf, const: constant, ...own } = resolved;
     if (constant !== undefined) own.enum = [constant];
     const factors = [
@@ -29,13 +31,14 @@ export function alternativesOf(root: unknown, schema: unknown): Alternative[] {
     let product = [own];
     for (const factor of factors) {
       steps += product.length * factor.length;
-      if (steps > MAX_STEPS) return [resolved];
+      if (steps > MAX_STEPS) return [];
       product = product.flatMap((left) => factor.map((right) => intersect(left, right)));
     }
     return product;
   }
 
-  return joinEnums(expand(schema, 0).flatMap(splitByType));
+  const alternatives = joinEnums(expand(schema, 0).flatMap(splitByType));
+  return steps > MAX_STEPS || alternatives.length > MAX_ALTERNATIVES ? undefined : alternatives;
 }
 
 export function listOf(value: unknown): unknown[] {

@@ -64,6 +64,10 @@ class Comparison {
 
   #compare(beforeNode: unknown, afterNode: unknown, path: string): void {
     const [before, after] = [alternativesOf(this.#roots[0], beforeNode), alternativesOf(this.#roots[1], afterNode)];
+    if (!before || !after) {
+      this.#report("both", path, "The schema changed, and this part of it has too many alternatives to compare.");
+      return;
+    }
     const [oldText = "", newText = ""] = [beforeNode, afterNode].map((node, side) =>
       String(dereference(this.#roots[side], node)?.description ?? (side ? after : before)[0]?.description ?? ""),
     );

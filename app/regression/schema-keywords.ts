@@ -14,7 +14,7 @@ const CONSTRAINTS: [types: string[] | undefined, keywords: string[]][] = [
   [["string"], ["pattern", "format", "contentEncoding"]],
   [["array"], ["uniqueItems", "contains", "minContains", "maxContains", "additionalItems", "unevaluatedItems"]],
   [["object"], ["patternProperties", "dependentRequired", "dependentSchemas", "dependencies", "unevaluatedProperties"]],
-  [undefined, ["not", "if", "then", "else", "$ref", "$dynamicRef", "allOf", "anyOf", "oneOf"]],
+  [undefined, ["not", "if", "then", "else", "$ref", "$dynamicRef"]],
 ];
 
 export function* keywordChanges(before: Alternative, after: Alternative): Generator<KeywordChange> {

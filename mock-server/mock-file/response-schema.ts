@@ -1,4 +1,5 @@
-// What a mock file may say about one answer. The descriptions are what an editor shows on hover.
+// What a mock file may say about one answer. The descriptions are what an editor shows on hover, and the ids
+// name the shared parts of its schema.
 import { z } from "zod";
 import { LOG_LEVELS } from "../../protocol/messages.ts";
 import { patternSchema } from "./match.ts";
@@ -9,22 +10,27 @@ const MAX_PROGRESS_STEPS = 100_000;
 
 export const anyObject = z.record(z.string(), z.unknown());
 
-const text = z.string().describe("Text, with {{placeholders}} filled from the arguments.");
+const text = z.string().meta({ id: "text", description: "Text, with {{placeholders}} filled from the arguments." });
 const role = z.enum(["user", "assistant"]);
-const contentBlock = z.looseObject({ type: z.string() }).describe("A content block, as the specification has it.");
+const contentBlock = z
+  .looseObject({ type: z.string() })
+  .meta({ id: "contentBlock", description: "A content block, as the specification has it." });
 
 const failure = {
   error: z
     .strictObject({ code: z.int().default(-32603), message: text, data: z.unknown().optional() })
-    .describe("Answer with a JSON-RPC error."),
-  result: anyObject.describe("The whole result, with no placeholders filled."),
+    .meta({ id: "error", description: "Answer with a JSON-RPC error." }),
+  result: anyObject.meta({ id: "result", description: "The whole result, with no placeholders filled." }),
 };
 
 const steps = {
-  delayMs: z.int().min(0).max(MAX_DELAY_MS).describe("How long the answer takes."),
+  delayMs: z.int().min(0).max(MAX_DELAY_MS).meta({ id: "delayMs", description: "How long the answer takes." }),
   progress: z
     .union([z.int().min(1).max(MAX_PROGRESS_STEPS), z.array(text)])
-    .describe("A number of progress notifications, or a message for each, spread over delayMs."),
+    .meta({
+      id: "progress",
+      description: "A number of progress notifications, or a message for each, spread over delayMs.",
+    }),
   logs: z
     .array(
       z.union([
@@ -32,27 +38,32 @@ const steps = {
         z.strictObject({ level: z.enum(LOG_LEVELS).default("info"), logger: z.string().optional(), data: z.unknown() }),
       ]),
     )
-    .describe("Log messages to send before the answer."),
+    .meta({ id: "logs", description: "Log messages to send before the answer." }),
   elicit: z
     .strictObject({ message: text, requestedSchema: anyObject.optional(), url: text.optional() })
     .refine(({ requestedSchema, url }) => !(requestedSchema && url), 'Give "requestedSchema" or "url", not both.')
-    .describe("Ask the user first. The reply is {{$elicit.action}} and {{$elicit.content.NAME}}."),
+    .meta({
+      id: "elicit",
+      description: "Ask the user first. The reply is {{$elicit.action}} and {{$elicit.content.NAME}}.",
+    }),
   sample: z
     .strictObject({ prompt: text, systemPrompt: text.optional(), maxTokens: z.int().min(1).default(256) })
-    .describe("Ask the client's model first. The reply is {{$sample.content.text}}."),
-  roots: z.boolean().describe("Ask for the client's roots first. The reply is {{$roots}}."),
+    .meta({ id: "sample", description: "Ask the client's model first. The reply is {{$sample.content.text}}." }),
+  roots: z.boolean().meta({ id: "roots", description: "Ask for the client's roots first. The reply is {{$roots}}." }),
 };
 
 export const TOOL_ANSWER = {
   text,
-  content: z.array(contentBlock).describe("Content blocks of any type, after the text if there is one."),
+  content: z
+    .array(contentBlock)
+    .meta({ id: "content", description: "Content blocks of any type, after the text if there is one." }),
   structuredContent: z.unknown().describe("A value that is only a placeholder keeps the argument's type."),
   isError: z.boolean().describe("Mark the result as the tool's own failure."),
 };
 
 export const RESOURCE_ANSWER = {
   text,
-  blob: z.base64().describe("Binary contents, in base64."),
+  blob: z.base64().meta({ id: "blob", description: "Binary contents, in base64." }),
   mimeType: z.string(),
 };
 
@@ -65,7 +76,7 @@ export const PROMPT_ANSWER = {
   ),
 };
 
-const when = patternSchema.describe("Use this response only for arguments that match.");
+const when = patternSchema.meta({ id: "when", description: "Use this response only for arguments that match." });
 
 /** A response is one reply or a sequence of them; a reply is an answer, and the steps that lead to it. */
 function responsesOf<Shape extends z.ZodRawShape>(answerShape: Shape) {

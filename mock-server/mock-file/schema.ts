@@ -103,7 +103,7 @@ export const mockFileSchema: z.ZodType<MockFile> = file.superRefine((mock, conte
 
 /** The schema that editors check and complete a mock file with. */
 export function mockFileJsonSchema(): object {
-  const options = { io: "input", target: "draft-7", reused: "ref" } as const;
+  const options = { io: "input", target: "draft-7" } as const;
   return { ...z.toJSONSchema(file, options), title: "mcpscope mock file", required: ["name"] };
 }
 

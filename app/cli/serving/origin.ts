@@ -1,9 +1,8 @@
 import { InvalidArgumentError } from "commander";
-import { isWebUrl } from "../../../protocol/http.ts";
 
-/** The parser of `--allow-origin`. A pasted address is cut down to its origin, which is all that a browser sends. */
+/** The parser of `--allow-origin`. */
 export function parseOrigin(text: string, earlier: string[] = []): string[] {
-  if (text !== "*" && !isWebUrl(text))
-    throw new InvalidArgumentError('Give an origin such as https://app.example, or "*".');
-  return [...earlier, text === "*" ? text : new URL(text).origin];
+  if (text === "*" || text === "null" || (/^[a-z][\w+.-]*:\/\//i.test(text) && URL.canParse(text)))
+    return [...earlier, text];
+  throw new InvalidArgumentError('Give an origin such as https://app.example, or "*".');
 }

@@ -1,7 +1,8 @@
 // A reverse proxy that changes only what one hop must: Host, and the headers that describe a connection.
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { type HeaderList, headerValue, isLoopbackHost, JSON_TYPE } from "../../../protocol/http.ts";
+import { OriginPolicy } from "../../../mock-server/transports/http/cors.ts";
+import { type HeaderList, headerValue, JSON_TYPE } from "../../../protocol/http.ts";
 import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { LimitError } from "../../../protocol/limits.ts";
 import { ExchangeRecorder } from "../../../protocol/recorder.ts";
@@ -19,28 +20,21 @@ export interface HttpTapOptions {
   maxMessageBytes?: number;
 }
 
+/** Longer than a host's own, so that it never reuses a socket just as the tap closes it. */
+const KEEP_ALIVE_MS = 65_000;
 const HOP_BY_HOP =
   /^(connection|keep-alive|proxy-connection|proxy-authorization|te|trailer|transfer-encoding|upgrade|expect)$/i;
 
 export function createHttpTap(options: HttpTapOptions): Server {
-  // A stream may be silent for as long as the two ends put up with it.
-  return createServer({ requestTimeout: 0, noDelay: true }, (request, response) => {
-    const refusal = refusalOf(request, options.allowedOrigins);
+  // The server no longer sees the Host that was asked for, and the tap may add credentials, so it guards itself.
+  const policy = new OriginPolicy(options);
+  return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    const refusal = request.url?.startsWith("/")
+      ? policy.refusal({ header: (name) => request.headers[name]?.toString() })
+      : "The tap is not a forward proxy. Give the host the tap's address as the server's.";
     if (refusal) refuse(response, 403, refusal);
     else forward(request, response, options).catch(() => response.destroy());
   });
-}
-
-/** The server no longer sees the Host that was asked for, and the tap may add credentials, so it guards itself. */
-function refusalOf(
-  { headers: { host = "", origin }, url = "" }: IncomingMessage,
-  allowed: string[],
-): string | undefined {
-  const isLocal = (address: string): boolean => URL.canParse(address) && isLoopbackHost(new URL(address).hostname);
-  if (!url.startsWith("/")) return "The tap is not a forward proxy. Give the host the tap's address as the server's.";
-  if (!isLocal(`http://${host}`)) return "The tap answers only to a loopback Host.";
-  if (origin === undefined || isLocal(origin) || allowed.includes(origin) || allowed.includes("*")) return undefined;
-  return "The tap refuses pages of this origin. Allow it with --allow-origin.";
 }
 
 function refuse(response: ServerResponse, status: number, message: string): void {

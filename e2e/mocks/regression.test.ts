@@ -1,0 +1,77 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Window } from "happy-dom";
+import { expect, onTestFinished, test } from "vitest";
+import { startPeer } from "../peers/index.ts";
+import { CLI, ROOT, runCli } from "../support/cli.ts";
+import { tempFile, tempFolder } from "../support/files.ts";
+import { running, WEATHER } from "./running.ts";
+
+test("the example's requests pass against the example's mock", async () => {
+  const { code, stdout } = await runCli([
+    "test",
+    join(ROOT, "examples/weather.requests.yaml"),
+    "--",
+    ...CLI,
+    "serve",
+    WEATHER,
+    "--stdio",
+  ]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining("5 passed, 0 failed.")]);
+});
+
+test("a failed assertion on an SDK server exits 1, and is in the JUnit file", async () => {
+  const peer = await startPeer("sdk-v2", "http");
+  onTestFinished(peer.stop);
+  const requests = [
+    { tool: "add", arguments: { a: 1, b: 2 }, expect: { structuredContent: { sum: 3 } } },
+    { name: 'a <b> & "c" \u0001', tool: "add", arguments: { a: 1, b: 2 }, expect: { structuredContent: { sum: 4 } } },
+  ];
+  const file = tempFile("requests.json", JSON.stringify({ server: peer.target.url, requests }));
+  const report = join(tempFolder(), "junit.xml");
+  const { code, stdout } = await runCli(["test", file, "--format", "junit", "--output", report]);
+  expect([code, stdout]).toEqual([1, expect.stringContaining("structuredContent.sum is 3, expected 4.")]);
+  const xml = readFileSync(report, "utf8");
+  expect(xml).not.toContain("\u0001");
+  const suite = new new Window().DOMParser().parseFromString(xml, "text/xml").querySelector("testsuite");
+  expect([suite.getAttribute("tests"), suite.getAttribute("failures")]).toEqual(["2", "1"]);
+  expect(suite.querySelector("failure").parentElement.getAttribute("name")).toContain('a <b> & "c"');
+});
+
+test("diff exits 1 on a breaking change, and shows a changed description", async () => {
+  const [snapshot, recording] = ["weather.json", "weather.jsonl"].map((name) => join(tempFolder(), name));
+  const old = await running("serve", WEATHER);
+  expect((await runCli(["snapshot", old.url, "-o", snapshot, "--record", recording])).code).toBe(0);
+  expect(await runCli(["diff", snapshot, recording])).toMatchObject({ code: 0, stdout: "No changes.\n", stderr: "" });
+
+  const edited = readFileSync(WEATHER, "utf8")
+    .replace("Tomorrow's", "Today's")
+    .replace("required: [city]", "required: [city, day]")
+    .replace("name: station", "name: radar");
+  const { code, stdout } = await runCli([
+    "diff",
+    old.url,
+    "--",
+    ...CLI,
+    "serve",
+    tempFile("new.yaml", edited),
+    "--stdio",
+  ]);
+  expect(code).toBe(1);
+  expect(stdout).toContain("breaking  tool forecast, input.day: Now required.\nbreaking  tool station: Removed.");
+  expect(stdout).toMatch(/- Tomorrow's weather in a city\.\n +\+ Today's weather/);
+});
+
+test("a mock made from a connected server offers the same tools, resources and prompts", async () => {
+  const peer = await startPeer("everything", "http");
+  onTestFinished(peer.stop);
+  const file = join(tempFolder(), "everything.yaml");
+  expect((await runCli(["mock", "-o", file, ...peer.args])).code).toBe(0);
+  const mock = await running("serve", file);
+  const { stdout } = await runCli(["diff", ...peer.args, mock.url, "--format", "json", "--revision", "2025-11-25"]);
+  expect(JSON.parse(stdout).changes.filter(({ kind }) => kind !== "server")).toEqual([]);
+  expect(await runCli(["mock", "-o", file, ...peer.args])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--force"),
+  });
+});
