@@ -75,7 +75,7 @@ export function headerParamsOf(inputSchema: unknown): { params: HeaderParam[]; p
     if (!path?.length) problems.push(`${label} is not on a property reached through "properties" alone`);
     else if (typeof name !== "string" || !TOKEN.test(name)) problems.push(`${label} is not a valid header name`);
     else if (taken.has(name.toLowerCase())) problems.push(`${label} is used twice`);
-    else if (!types.every((type) => MIRRORABLE_TYPES.includes(type))) {
+    else if (types.length === 0 || !types.every((type) => MIRRORABLE_TYPES.includes(type))) {
       problems.push(`${label} is on a property that is not a string, an integer or a boolean`);
     } else {
       taken.add(name.toLowerCase());
