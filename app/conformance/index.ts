@@ -1,0 +1,49 @@
+// mcpscope/check: the conformance check as a library.
+import type { WireEntry } from "../../protocol/wire-log.ts";
+import { createNodeFetch } from "../client/node/fetch.ts";
+import { spawnProcess } from "../client/node/spawn.ts";
+import type { JudgeOptions } from "./judge.ts";
+import { lintLog } from "./lint.ts";
+import { type CheckReport, type PresentOptions, presentReport } from "./reports/present.ts";
+import { runCheck } from "./run/check.ts";
+import type { CheckTarget, CheckOptions as RunOptions } from "./run/options.ts";
+
+export { readRecording } from "../../protocol/recording.ts";
+export { ConnectionError } from "../client/errors.ts";
+export { readBaseline } from "./baseline.ts";
+export type { BaselineEntry } from "./reports/acceptance.ts";
+export { formatReport, type ReportFormat } from "./reports/format.ts";
+export type { CheckReport, CheckResult } from "./reports/present.ts";
+export { CheckUsageError } from "./run/errors.ts";
+export type { CheckProgress, CheckTarget } from "./run/options.ts";
+
+export type CheckOptions = RunOptions & PresentOptions;
+export type LintOptions = Pick<JudgeOptions, "binds" | "only"> & PresentOptions;
+
+/**
+ * Checks a URL, a command, or a `(Request) => Response` handler. A server that breaks the protocol gets a report with
+ * `passed: false`. It rejects only where there is no MCP server to check, or the options can't be followed.
+ */
+export async function check(target: CheckTarget, options: CheckOptions = {}): Promise<CheckReport> {
+  const fetch = createNodeFetch();
+  try {
+    const report = await runCheck(target, {
+      ...options,
+      fetch: options.fetch ?? fetch,
+      spawn: options.spawn ?? spawnProcess,
+    });
+    return presentReport(
+      report,
+      options,
+      typeof target === "string" ? { url: target } : typeof target === "object" ? target : {},
+    );
+  } finally {
+    fetch.close();
+  }
+}
+
+/** Judges traffic that has already happened, such as the entries of `readRecording`. */
+export function lint(entries: readonly WireEntry[], options: LintOptions = {}): CheckReport {
+  const { report, secrets } = lintLog(entries, options);
+  return presentReport(report, options, { known: secrets });
+}

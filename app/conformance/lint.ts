@@ -1,0 +1,27 @@
+import { Redactor } from "../../protocol/redact.ts";
+import type { WireEntry } from "../../protocol/wire-log.ts";
+import { isCheckNote } from "./check-note.ts";
+import { Judge, type JudgeOptions } from "./judge.ts";
+import type { Report } from "./report.ts";
+import { CheckUsageError } from "./run/errors.ts";
+
+/** Judges a saved log. `secrets` are those that it holds, which a failure's evidence may quote without naming them. */
+export function lintLog(
+  entries: readonly WireEntry[],
+  { binds, only }: Pick<JudgeOptions, "binds" | "only"> = {},
+): { report: Report; secrets: string[] } {
+  const judge = new Judge({ binds: binds ?? (entries.some(isCheckNote) ? "server" : undefined), only });
+  if (judge.rules.length === 0) throw new CheckUsageError(`No rule matches "${only}".`);
+  const redactor = new Redactor();
+  for (const entry of entries) {
+    judge.read(entry);
+    redactor.entry(entry);
+  }
+  const report = judge.report();
+  if (report.revisions.length === 0) {
+    throw new CheckUsageError(
+      "There is nothing to judge: it has no MCP handshake, and no stateless request that succeeded.",
+    );
+  }
+  return { report, secrets: redactor.found };
+}
