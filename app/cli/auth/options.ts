@@ -24,23 +24,10 @@ interface AuthFlags {
   redirectUri?: string;
 }
 
-const HOW_TO_PASS_A_TOKEN = [
-  "To get in without a terminal, do one of these:",
-  '  pass a token:          --token TOKEN, or --header "Authorization: Bearer TOKEN"',
-  "  use a service client:  --client-credentials --client-id ID --client-secret SECRET",
-  "  sign in once, ahead:   mcpscope login URL",
-].join("\n");
-
 export function addAuthOptions(command: Command): void {
   const others = ["clientId", "clientMetadata", "clientCredentials", "scope"];
   addOptionGroup(command, "Authorization:", [
     new Option("--token <token>", "send this bearer token, and don't sign in").conflicts(others),
-  ]);
-  addOAuthOptions(command);
-}
-
-export function addOAuthOptions(command: Command): void {
-  addOptionGroup(command, "Authorization:", [
     new Option("--client-id <id>", "an OAuth client that is already registered (default: register one)"),
     new Option("--client-secret <secret>", "its secret (default: $MCPSCOPE_CLIENT_SECRET)"),
     new Option("--client-key <file>", "its private key (PEM), in place of a secret").conflicts("clientSecret"),
@@ -70,11 +57,14 @@ export function readAuthorizer(command: Command, target: Target, { signIn = true
         return await authorizer.onChallenge(challenge, context);
       } catch (error) {
         if (!(error instanceof ConnectionError) || command.opts<AuthFlags>().clientCredentials) throw error;
-        const help = interactive
-          ? "To see each step, run: mcpscope login URL. To pass a token, add --token TOKEN."
-          : HOW_TO_PASS_A_TOKEN;
-        const message = `${error.message}\n${help.replace("URL", context.serverUrl.replace(/[?#].*/s, ""))}`;
-        throw new ConnectionError("unauthorized", message, error.details);
+        const { adviceOnSigningIn } = await import("./advice.ts");
+        const advice = adviceOnSigningIn(
+          context.serverUrl,
+          challenge,
+          await authorizer.token(context.serverUrl),
+          interactive,
+        );
+        throw new ConnectionError("unauthorized", `${error.message}\n${advice}`, error.details);
       }
     },
   };
@@ -97,8 +87,7 @@ export function readOAuthOptions(command: Command, interactive: boolean): OAuthO
 
   let loopback: Promise<Loopback> | undefined;
   function listen(): Promise<Loopback> {
-    if (!interactive)
-      throw new ConnectionError("unauthorized", "The server wants a sign-in, and no browser can be opened from here.");
+    if (!interactive) throw new ConnectionError("unauthorized", "The server wants you to sign in.");
     loopback ??= import("./loopback.ts").then(({ listenOnLoopback }) => listenOnLoopback(flags.redirectUri));
     return loopback;
   }

@@ -1,0 +1,25 @@
+import { bearerChallenge, scopesOf } from "../../../protocol/authorization.ts";
+import { shellCommand } from "../../../protocol/curl.ts";
+import type { TokenInfo } from "../../client/oauth/saved.ts";
+import type { AuthChallenge } from "../../client/options.ts";
+
+/** The lines that follow a sign-in that failed, or that could not be started. */
+export function adviceOnSigningIn(
+  serverUrl: string,
+  challenge: AuthChallenge,
+  token: TokenInfo | undefined,
+  interactive: boolean,
+): string {
+  const { error, scope } = bearerChallenge(challenge.wwwAuthenticate) ?? {};
+  const wider = error === "insufficient_scope" && scope ? ["--scope", scopesOf(token?.scope, scope).join(" ")] : [];
+  // A query may hold a key, so such an address isn't repeated.
+  const address = serverUrl.includes("?") ? "URL" : serverUrl;
+  const login = shellCommand(["mcpscope", "login", address, ...wider]);
+  if (interactive) return `To see each step, run: ${login}\nTo pass a token instead, add --token TOKEN.`;
+  return [
+    "With no terminal, no browser is opened. Do one of these:",
+    '  pass a token          --token TOKEN, or --header "Authorization: Bearer TOKEN"',
+    "  use a service client  --client-credentials --client-id ID --client-secret SECRET",
+    `  sign in beforehand    ${login}`,
+  ].join("\n");
+}
