@@ -1,9 +1,8 @@
 import type { Command } from "commander";
-import { dig, type JsonObject } from "../../protocol/json.ts";
+import { dig } from "../../protocol/json.ts";
 import { RpcError } from "../../protocol/jsonrpc.ts";
 import type { Tool } from "../../protocol/messages.ts";
-import { describeProblems } from "../../protocol/problem.ts";
-import { has } from "../../protocol/revisions.ts";
+import { describeProblems, type Problem } from "../../protocol/problem.ts";
 import { didYouMean } from "../../protocol/suggest.ts";
 import type { Client } from "../client/client.ts";
 import { connectTo } from "./connect.ts";
@@ -55,8 +54,9 @@ async function call(command: Command): Promise<void> {
   const tool = await findTool(client, name);
   if (tool) warnOfUnknownNames(tool, pairs);
   const args = { ...given, ...typedArguments(tool?.inputSchema, pairs) };
-  const result = await printAnswer(command, client.callTool(name, args, options), printToolResult);
-  if (tool?.outputSchema && has(client.server.revision, "structuredOutput")) await checkOutput(tool, result);
+  const onOutputProblems = (problems: Problem[]): void =>
+    printWarning(`The server's result for "${name}" breaks its own outputSchema: ${describeProblems(problems)}.`);
+  await printAnswer(command, client.callTool(name, args, { ...options, onOutputProblems }), printToolResult);
 }
 
 /** A tool that isn't listed is called all the same: what the server says to that may be the very question. */
@@ -80,13 +80,4 @@ function warnOfUnknownNames(tool: Tool, pairs: Pair[]): void {
   for (const [name] of pairs) {
     if (!known.includes(name)) printWarning(`"${tool.name}" has no parameter "${name}".${didYouMean(name, known)}`);
   }
-}
-
-async function checkOutput({ name, outputSchema }: Tool, { isError, structuredContent }: JsonObject): Promise<void> {
-  if (isError === true) return;
-  const breach = `The server's result for "${name}" breaks its own outputSchema`;
-  if (structuredContent === undefined) return printWarning(`${breach}: it has no structuredContent.`);
-  const { validate } = await import("../../protocol/json-schema/validate.ts");
-  const { problems } = validate(outputSchema, structuredContent);
-  if (problems.length > 0) printWarning(`${breach}: ${describeProblems(problems)}.`);
 }

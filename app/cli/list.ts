@@ -10,7 +10,7 @@ import { addExamples } from "./options.ts";
 import { printAnswer } from "./results.ts";
 import { addServerOptions } from "./server-options.ts";
 import { readTarget, refuseOperands } from "./target.ts";
-import { printNote, printTable, printWarning } from "./terminal.ts";
+import { printNote, printTable } from "./terminal.ts";
 
 const KINDS = Object.keys(LISTS) as ListKind[];
 
@@ -41,9 +41,7 @@ async function list(command: Command): Promise<void> {
 
 async function itemsOf(client: Client, kind: ListKind): Promise<unknown[]> {
   try {
-    const { items, warnings } = await client.list(kind);
-    for (const warning of warnings) printWarning(warning);
-    return items;
+    return (await client.list(kind)).items;
   } catch (error) {
     const { capability } = LISTS[kind];
     const isUnknown = error instanceof RpcError && error.code === ErrorCode.methodNotFound;

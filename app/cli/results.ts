@@ -12,13 +12,12 @@ export async function printAnswer<Answer>(
   command: Command,
   pending: Promise<Answer>,
   printText: (answer: Answer) => void,
-): Promise<Answer> {
+): Promise<void> {
   const asJson = command.opts().format === "json";
   try {
     const answer = await pending;
     (asJson ? printJson : printText)(answer);
     if (dig(answer, "isError") === true) process.exitCode = EXIT.serverError;
-    return answer;
   } catch (error) {
     if (asJson && error instanceof RpcError) printJson(error.toJSON());
     throw error;

@@ -3,7 +3,7 @@ import { headerValue, mediaTypeOf } from "../../../protocol/http.ts";
 import { TRANSPORT_NAMES } from "../../../protocol/revisions.ts";
 import { excerpt, type Finding, shown } from "./finding.ts";
 import { otherScheme, wantsClientCertificate } from "./network.ts";
-import { initialize, isStream, openStream, type Prober, type Reply } from "./probe.ts";
+import { initialize, isStream, type Outcome, openStream, type Prober, type Reply } from "./probe.ts";
 import { buffering } from "./proxy.ts";
 
 const USUAL_PATHS = ["/mcp", "/sse"];
@@ -87,6 +87,9 @@ export async function explainWrongPlace(reply: Reply, prober: Prober): Promise<F
     };
   }
 
+  // The client took the silence of its GET to mean that this isn't HTTP+SSE.
+  if ([404, 405].includes(reply.status) && isHeldBack(await prober.send(openStream()))) return noEndpointEvent(reply);
+
   const what = isHtml(reply) && reply.status < 400 ? "an HTML page" : reply.status;
   const cause = `${shown(reply.url)} answered with ${what}, and not as an MCP server.`;
   const detail = detailOf(reply);
@@ -121,6 +124,14 @@ function otherPlaces(address: string): string[] {
   return [...paths].map((pathname) => Object.assign(new URL(url), { pathname }).href);
 }
 
+function isHeldBack({ reply, error }: Outcome): boolean {
+  return error === undefined && (!reply || (isStream(reply) && !reply.event));
+}
+
+function noEndpointEvent(refusal: Reply): Finding {
+  return buffering(`${shown(refusal.url)} refuses a POST at once, but a GET never gets its endpoint event.`, refusal);
+}
+
 /** Connecting timed out. */
 export async function explainNoAnswer(prober: Prober): Promise<Finding> {
   const { url } = prober.target;
@@ -128,10 +139,7 @@ export async function explainNoAnswer(prober: Prober): Promise<Finding> {
   if (posted.reply && isStream(posted.reply) && !posted.reply.event) {
     return buffering("The answer to initialize began as an event stream, and no event came.", posted.reply);
   }
-  const refusesPost = posted.reply && posted.reply.status >= 400;
-  if (refusesPost && !got.error && (!got.reply || (isStream(got.reply) && !got.reply.event))) {
-    return buffering(`${shown(url)} refuses a POST at once, but a GET never gets its endpoint event.`, posted.reply);
-  }
+  if (posted.reply && posted.reply.status >= 400 && isHeldBack(got)) return noEndpointEvent(posted.reply);
   if (got.reply?.event?.event === "endpoint") {
     return buffering("The endpoint event came, and the answer to initialize never followed it.", got.reply);
   }

@@ -42,6 +42,8 @@ export async function examine(target: Target, given: ExamineOptions = {}): Promi
   const options = { ...given, log: given.log ?? new WireLog(), listen: false };
   const client = new Client(target, options);
   const steps: StepResult[] = [];
+  const warnings = new Set<string>();
+  client.on("warning", (text) => warnings.add(text));
   let listing: string | undefined;
   try {
     await client.connect();
@@ -49,12 +51,13 @@ export async function examine(target: Target, given: ExamineOptions = {}): Promi
     const counts: string[] = [];
     for (const kind of offeredLists(client)) {
       listing = LISTS[kind].method;
-      const { items, warnings } = await client.list(kind);
+      const { items, warnings: ofList } = await client.list(kind);
       counts.push(`${items.length} ${items.length === 1 ? kind.slice(0, -1) : kind}`);
-      steps.push(...warnings.map((text): StepResult => ({ step: "lists", status: "warning", text })));
+      for (const text of ofList) warnings.add(text);
     }
     listing = undefined;
     steps.push(ok("lists", `${counts.join(", ") || "It offers no tools, resources or prompts"}.`));
+    for (const text of warnings) steps.push({ step: "messages", status: "warning", text });
     if ("url" in target) steps.push(...(await examineHttp(client, target, options)));
     else {
       const { stray } = outputOf(options.log.entries());

@@ -13,6 +13,7 @@ export type Step =
   | "session"
   | "streaming"
   | "output"
+  | "messages"
   | "lists";
 
 export interface Finding {
