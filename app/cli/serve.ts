@@ -168,6 +168,7 @@ async function overHttp(command: Command, { title, server, faults }: Source, may
   print(listener.url);
   if (!flags.quiet) printNote(`Serving ${title}; HTTP+SSE is at ${listener.origin}/sse. Ctrl-C stops it.`);
   if (guard?.note) printNote(guard.note);
-  if (!isLoopbackHost(host) && !guard) printWarning(`Anyone who can reach ${host} can use this server.`);
+  if (!isLoopbackHost(host) && flags.auth !== "bearer")
+    printWarning(`Anyone who can reach ${host} can use this server.`);
   await stopped;
 }

@@ -14,7 +14,7 @@ import { addObserveOptions, observe } from "./serving/observe.ts";
 import { parseOrigin } from "./serving/origin.ts";
 import { createHttpTap } from "./tapping/http.ts";
 import { tapStdio } from "./tapping/stdio.ts";
-import { readTarget } from "./target.ts";
+import { readTarget, refuseOperands } from "./target.ts";
 import { print, printNote, printWarning } from "./terminal.ts";
 
 interface TapFlags {
@@ -56,7 +56,7 @@ async function tap(command: Command): Promise<void> {
   );
   if (idle) throw new UsageError(`${idle.long} has no effect on a tap, which passes on whatever the host sends.`);
   const { target, name, operands } = await readTarget(command);
-  if (operands.length > 0) throw new UsageError(`tap takes one server, and "${operands[0]}" is left over.`);
+  refuseOperands(operands);
   if ("url" in target ? isGiven("stdio") : isGiven("port")) {
     throw new UsageError(
       "A tap passes bytes unchanged, so it speaks as its server does: --port for a URL, --stdio for a command.",

@@ -11,7 +11,7 @@ import { exitCodeOf } from "./failure.ts";
 import { parseFile, writeTextFile } from "./files.ts";
 import { addExamples, formatOption } from "./options.ts";
 import { addServerOptions } from "./server-options.ts";
-import { namesTarget } from "./target.ts";
+import { namesTarget, refuseOperands } from "./target.ts";
 import { print, printStyled, safeLine, style } from "./terminal.ts";
 
 interface TestFlags {
@@ -54,7 +54,7 @@ async function test(
     server && !namesTarget(command, named) ? [server] : named,
     options,
   );
-  if (operands.length > 0) throw new UsageError(`test takes one file, and "${operands[0]}" is left over.`);
+  refuseOperands(operands);
 
   const showsText = format === "text" || output !== undefined;
   const outcomes: SavedOutcome[] = [];

@@ -7,7 +7,7 @@ import { createServer } from "../../mock-server/index.ts";
 import { DEPLOYS } from "./running.ts";
 import { sdkClient } from "./sdk-clients.ts";
 
-let release;
+let release = () => {};
 let cancelled = 0;
 const built = createServer({ name: "built", version: "1" }).tool("wait", {}, async (_args, call) => {
   call.signal.addEventListener("abort", () => cancelled++);

@@ -43,8 +43,13 @@ export class RecordedAnswers {
     const leaves = new Map(leavesOf(params));
     const { group, differences } = [...groups.values()]
       .filter((other) => subject === undefined || subjectOf(other.params) === subject)
-      .map((other) => ({ group: other, differences: differingPaths(other.leaves, leaves) }))
-      .reduce((best, other) => (other.differences.length < best.differences.length ? other : best));
+      .map((other) => {
+        const paths = differingPaths(other.leaves, leaves);
+        // Another value for the same key is nearer than another key.
+        const unshared = paths.filter((one) => other.leaves.has(one) !== leaves.has(one));
+        return { group: other, differences: paths, distance: paths.length + unshared.length / 2 };
+      })
+      .reduce((best, other) => (other.distance < best.distance ? other : best));
     const [path] = differences;
     if (path === undefined) return group.calls;
     const message =
