@@ -216,7 +216,9 @@ export class Channel<T extends Transport = Transport> {
     if (exact) return exact;
     const retyped = typeof id === "string" && /^\d+$/.test(id) ? this.#pending.get(Number(id)) : undefined;
     const meant = retyped ?? this.#onlyCandidate(answer, origin);
-    if (meant && id !== undefined && id !== null) {
+    // An older server refuses our era probe in all sorts of ways, none of which its users will meet.
+    const refusesProbe = meant?.request.method === "server/discover" && "error" in answer;
+    if (meant && id !== undefined && id !== null && !refusesProbe) {
       const what = retyped ? "changed the id's type" : "changed the id";
       const ids = `it was sent ${meant.request.id} and answered ${stringifyJson(id)}`;
       this.#events.warning(`The server ${what} of ${meant.request.method}: ${ids}.`);

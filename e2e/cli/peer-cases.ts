@@ -30,7 +30,7 @@ export function testPeers(peers: [PeerName, TransportKind][]): void {
     expect(JSON.parse(tools)).toContainEqual(expect.objectContaining({ name: "echo" }));
     expect(JSON.parse(result).content).toEqual([{ type: "text", text: name === "everything" ? "Echo: 0042" : "0042" }]);
     const steps: { step: string; status: string; message: string }[] = JSON.parse(report).steps;
-    if (name !== "rough") expect(steps.filter(({ status }) => status === "warning")).toEqual([]);
+    expect(steps.filter(({ status }) => status === "warning")).toEqual([]);
     const revision = name === "sdk-v2" ? "2026-07-28" : "2025-11-25";
     expect(steps.find(({ step }) => step === "handshake")?.message).toContain(revision);
   });
