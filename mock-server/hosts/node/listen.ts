@@ -1,13 +1,17 @@
 import { once } from "node:events";
-import { createServer, type Server as HttpServer, type RequestListener } from "node:http";
+import { createServer, type Server as HttpServer, type RequestListener, type ServerResponse } from "node:http";
 import { type AddressInfo, Server as NetServer, type Socket } from "node:net";
 import { type HttpHandler, isLoopbackHost } from "../../../protocol/http.ts";
+import { DEFAULT_LIMITS } from "../../../protocol/limits.ts";
+import type { WireLog } from "../../../protocol/wire-log.ts";
 import { coreOf, type Server } from "../../server.ts";
 import { Endpoint } from "../../transports/http/endpoint.ts";
 import { handlerOf } from "../../transports/http/handler.ts";
 import type { HandlerOptions } from "../../transports/http/options.ts";
+import { recordHandler } from "../record-handler.ts";
 import { bridge, fail } from "./bridge.ts";
 import { NodeExchange } from "./exchange.ts";
+import { RecordedExchange, type Recording } from "./recorded-exchange.ts";
 
 export interface ListenOptions extends HandlerOptions {
   /** Default: 8080. With 0, a free one. */
@@ -16,6 +20,8 @@ export interface ListenOptions extends HandlerOptions {
   host?: string;
   /** Puts something around the handler, such as authorization. It costs some speed. */
   wrap?(handler: HttpHandler): HttpHandler;
+  /** Gets every request and response, as `wrap` leaves them. */
+  log?: WireLog;
 }
 
 export interface Listener {
@@ -37,13 +43,15 @@ const BACKLOG = 4096;
 
 /** Serves a server, or any handler, over HTTP. */
 export async function listen(target: Server | HttpHandler, options: ListenOptions = {}): Promise<Listener> {
-  const { port = 8080, host = "127.0.0.1", wrap } = options;
+  const { port = 8080, host = "127.0.0.1", wrap, log } = options;
   const allowedHosts = options.allowedHosts ?? (isLoopbackHost(host) ? [] : ["*"]);
   const core = typeof target === "function" ? undefined : coreOf(target);
   if (core && core.state !== "open") throw new Error("The server has been closed.");
   const endpoint = core && new Endpoint(core, { ...options, allowedHosts });
   const handler = endpoint ? handlerOf(endpoint) : (target as HttpHandler);
-  const listener = endpoint && !wrap ? direct(endpoint) : bridge(wrap ? wrap(handler) : handler);
+  const { maxBodyBytes } = core?.settings.limits ?? DEFAULT_LIMITS;
+  const recording = log && { log, maxBodyBytes };
+  const listener = endpoint && !wrap ? direct(endpoint, recording) : bridged(wrap?.(handler) ?? handler, recording);
 
   const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
   const sockets = new Set<Socket>();
@@ -71,14 +79,20 @@ export async function listen(target: Server | HttpHandler, options: ListenOption
   return { url: origin + (endpoint?.mcpPath ?? "/mcp"), origin, port: bound, closed, close };
 }
 
-function direct(endpoint: Endpoint): RequestListener {
-  return (request, response) => {
+function direct(endpoint: Endpoint, recording: Recording | undefined): RequestListener {
+  function serve(exchange: NodeExchange, response: ServerResponse): void {
     try {
-      endpoint.serve(new NodeExchange(request, response));
+      endpoint.serve(exchange);
     } catch (thrown) {
       fail(response, thrown);
     }
-  };
+  }
+  if (!recording) return (request, response) => serve(new NodeExchange(request, response), response);
+  return (request, response) => RecordedExchange.begin(request, response, recording, (each) => serve(each, response));
+}
+
+function bridged(handler: HttpHandler, recording: Recording | undefined): RequestListener {
+  return bridge(recording ? recordHandler(handler, recording.log, recording.maxBodyBytes) : handler);
 }
 
 /** Frees the port. Each socket is ended behind what has been written to it, and cut if that takes too long. */
