@@ -36,7 +36,7 @@ export function define(command: Command): void {
     );
   addTargetOptions(command);
   const commands = [...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(10)}${summary}`);
-  command.addHelpText("after", `\nCommands (with none, the inspector opens):\n${commands.join("\n")}`);
+  command.description(`${command.description()}\n\nCommands (with none, the inspector opens):\n${commands.join("\n")}`);
   addExamples(command, [
     "mcpscope",
     "mcpscope http://127.0.0.1:8080/mcp",
