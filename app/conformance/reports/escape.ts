@@ -11,9 +11,13 @@ export function escapeXml(text: string): string {
     .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** For one line of Markdown. It also keeps addresses from turning into links. */
+/** For one line of Markdown. An address goes in a code span, since no escape keeps it from becoming a link. */
 export function escapeMarkdown(text: string): string {
-  return safeLine(text).replace(/[\\`*_[\]<>|~&#$!@]|:(?=\/\/|\w+:)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)]/gi, "\\$&");
+  return safeLine(text)
+    .trim()
+    .replace(/((?:https?:\/\/|www\.)[^\s`)]*)|[\\`*_[\]<>|~&#$!@]|^[-+=]|(?<=^\d+)[.)]/gi, (match, address) =>
+      address ? `\`${address}\`` : `\\${match}`,
+    );
 }
 
 /** A code block, with a fence that nothing inside can close. */

@@ -1,0 +1,156 @@
+import { Window } from "happy-dom";
+import { createElement } from "react";
+import { renderToStaticMarkup } from "react-dom/server";
+import Markdown from "react-markdown";
+import remarkGfm from "remark-gfm";
+import { describe, expect, it } from "vitest";
+import { WireLog } from "../../../protocol/wire-log.ts";
+import type { Report, Result } from "../report.ts";
+import { formatReport, REPORT_FORMATS, type ReportFormat } from "./format.ts";
+import { presentReport } from "./present.ts";
+
+const FORMATS = Object.keys(REPORT_FORMATS) as ReportFormat[];
+const HOSTILE =
+  '<img src=x onerror=alert(1)> ]]> "&\n```\n# [a](https://evil.test) ![b](//c) www.evil.test | \u001b[2J\u202e\0\ud800\uffff';
+
+function result(changed: Partial<Result>): Result {
+  const about = { rule: "a/rule", title: "A title", fix: "Mend it.", spec: "https://spec.test/page", evidence: [] };
+  return {
+    ...about,
+    verdict: "spec",
+    binds: "server",
+    revision: "2025-11-25",
+    level: "must",
+    status: "fail",
+    message: "It broke.",
+    ...changed,
+  };
+}
+
+const reportOf = (...results: Result[]): Report => ({
+  format: 1,
+  revisions: [...new Set(results.map(({ revision }) => revision))],
+  results,
+});
+
+/** A report in which the server's words, and the client's token, turn up in every place that they can. */
+function quoting(words: string): Report {
+  const log = new WireLog();
+  const headers: [string, string][] = [["Authorization", "Bearer hush-token"]];
+  log.add({
+    kind: "http-request",
+    exchange: 1,
+    method: "POST",
+    url: "http://mcp.test/?api_key=hush-key",
+    headers,
+    body: words,
+  });
+  log.add({ kind: "http-body", exchange: 1, text: words });
+  const failure = result({ message: words, expected: words, actual: words, others: [words], evidence: log.entries() });
+  return {
+    ...reportOf(failure, result({ rule: "b/rule", status: "not-checked", message: words })),
+    target: "http://mcp.test/?api_key=hush-key",
+    server: { name: words, version: words },
+    stopped: { reason: "died", message: words },
+    skipped: [{ revision: "2024-11-05", message: words }],
+  };
+}
+
+const parse = (text: string, type: "text/html" | "text/xml") =>
+  new new Window().DOMParser().parseFromString(text, type);
+
+describe.each(FORMATS)("the %s report", (format) => {
+  it("has all that is needed to mend a failure", () => {
+    const raw = quoting("the-words");
+    const text = formatReport(
+      presentReport({ ...raw, results: [{ ...(raw.results[0] as Result), expected: "one", actual: "two" }] }),
+      format,
+    );
+    for (const part of [
+      "a/rule",
+      "2025-11-25",
+      "the-words",
+      "one",
+      "two",
+      "Mend it.",
+      "https://spec.test/page",
+      "curl -i",
+    ]) {
+      expect(text).toContain(part);
+    }
+  });
+
+  it("holds no secret, unless asked to", () => {
+    const [raw, target] = [quoting("hush-token, hush-key and hush-env"), { env: { API_KEY: "hush-env" } }];
+    expect(formatReport(presentReport(raw, {}, target), format)).not.toContain("hush");
+    expect(formatReport(presentReport(raw, { includeSecrets: true }, target), format)).toContain("Bearer hush-token");
+  });
+
+  it("holds nothing that a terminal would obey", () => {
+    expect(formatReport(presentReport(quoting(HOSTILE)), format)).not.toMatch(/[^\P{Cc}\n\t]|\u202e/u);
+  });
+});
+
+describe("a server's words stay text", () => {
+  const report = presentReport(quoting(HOSTILE));
+
+  it("in HTML", () => {
+    const page = parse(formatReport(report, "html"), "text/html");
+    expect(page.querySelectorAll("img, script, link")).toHaveLength(0);
+    expect(page.querySelector("article p")?.textContent).toContain("<img src=x onerror=alert(1)>");
+  });
+
+  it("in Markdown", () => {
+    const html = renderToStaticMarkup(
+      createElement(Markdown, { remarkPlugins: [remarkGfm] }, formatReport(report, "markdown")),
+    );
+    const page = parse(html, "text/html");
+    expect(page.querySelectorAll("img, h1")).toHaveLength(0);
+    expect([...page.querySelectorAll("a")].map((link) => link.getAttribute("href"))).toEqual([
+      "https://spec.test/page",
+    ]);
+  });
+
+  it("in JUnit", () => {
+    const text = formatReport(report, "junit");
+    expect(text).not.toMatch(/[\p{Surrogate}\uffff]/u);
+    expect(parse(text, "text/xml").querySelector("failure")?.getAttribute("message")).toContain(']]> "&');
+  });
+});
+
+describe("the verdict", () => {
+  const report = reportOf(
+    result({ rule: "a/should", level: "should" }),
+    result({ rule: "a/advice", level: "advice" }),
+    result({ rule: "a/cors", verdict: "browser" }),
+    result({ rule: "a/unseen", status: "not-checked" }),
+    result({ rule: "a/kept", status: "pass" }),
+  );
+  const blocking = (policy: object) =>
+    presentReport(report, policy).results.flatMap(({ rule, blocking }) => (blocking ? rule : []));
+
+  it("counts only MUST failures of the specification, unless told to count more", () => {
+    expect(blocking({})).toEqual([]);
+    expect(blocking({ strict: true })).toEqual(["a/should"]);
+    expect(blocking({ failOn: ["browser"] })).toEqual(["a/cors"]);
+  });
+
+  it("is green in JUnit only for a pass", () => {
+    expect(formatReport(presentReport(report, { strict: true }), "junit")).toContain(
+      'tests="5" failures="1" errors="0" skipped="3"',
+    );
+  });
+
+  it("is never a pass for a run that was cut short", () => {
+    const cut = presentReport({ ...report, stopped: { reason: "unauthorized", message: "It wants a token." } });
+    expect(formatReport(cut)).toContain("Incomplete:");
+    expect(formatReport(cut, "junit")).toContain('errors="1"');
+  });
+
+  it("shows a failure once, with its revisions", () => {
+    const revisions = ["2025-03-26", "2025-06-18", "2025-11-25"] as const;
+    const text = formatReport(presentReport(reportOf(...revisions.map((revision) => result({ revision })))));
+    expect(text.match(/a\/rule.*/g)).toEqual(["a/rule (2025-03-26 to 2025-11-25)"]);
+    expect(text).toContain("Failed: 1 rule broken.");
+  });
+});

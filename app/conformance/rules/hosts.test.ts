@@ -1,0 +1,50 @@
+import { expect, it } from "vitest";
+import { WireLog } from "../../../protocol/wire-log.ts";
+import { lint } from "../judge.ts";
+
+const object = (properties: object, rest = {}) => ({ type: "object", properties, ...rest });
+const tool = (inputSchema: object, name = "a") => ({ name, inputSchema });
+const many = (length: number, prefix = "t") => Array.from({ length }, (_, index) => tool(object({}), prefix + index));
+
+/** The failures of a server that lists these pages of tools. */
+function findings(...pages: object[][]) {
+  const log = new WireLog();
+  const say = (stream: "stdin" | "stdout", message: object) =>
+    log.add({ kind: "stdio", process: 1, stream, text: JSON.stringify({ jsonrpc: "2.0", ...message }) });
+  say("stdin", { id: "i", method: "initialize", params: { protocolVersion: "2025-11-25" } });
+  say("stdout", { id: "i", result: { protocolVersion: "2025-11-25" } });
+  for (const [id, tools] of pages.entries()) {
+    say("stdin", { id, method: "tools/list", params: { cursor: id === 0 ? undefined : `${id}` } });
+    say("stdout", { id, result: { tools, nextCursor: id + 1 < pages.length ? `${id + 1}` : undefined } });
+  }
+  return lint(log.entries(), { only: "hosts/" }).results.filter(({ status }) => status === "fail");
+}
+
+it.each([
+  ["tool-name-length", [tool(object({}), "a".repeat(60))], "Claude Code (reported 2026-01)"],
+  ["tool-name-characters", [tool(object({}), "orders.list")], "Claude Code (reported 2025-08)"],
+  ["no-root-composition", [tool(object({}, { anyOf: [{ required: ["id"] }] }))], "Claude Code (reported 2026-09)"],
+  ["array-has-items", [tool(object({ tags: { anyOf: [{ type: "array" }] } }))], "/properties/tags/anyOf/0"],
+  ["property-has-type", [tool(object({ value: { description: "anything" } }))], "old versions"],
+  ["input-has-properties", [tool({ type: "object" })], "Codex (reported 2026-05)"],
+  ["at-most-40-tools", many(55), "Windsurf above 50"],
+])("hosts/%s names the host and the month", (id, tools, words) => {
+  expect(findings(tools)).toMatchObject([
+    { rule: `hosts/${id}`, verdict: "hosts", message: expect.stringContaining(words) },
+  ]);
+});
+
+it("counts tools across pages", () => {
+  expect(findings(many(100), many(28, "u")).map(({ rule }) => rule)).toEqual(["hosts/at-most-40-tools"]);
+  expect(findings(many(100), many(29, "u")).map(({ actual }) => actual)).toEqual(["129 tools", "129 tools"]);
+});
+
+it("leaves alone what those hosts take", () => {
+  const properties = {
+    tags: { type: "array", items: {} },
+    pay: { oneOf: [object({ kind: { type: "string" } }), { type: "null" }] },
+    type: { $ref: "#/properties/tags" },
+    plain: { type: "object", default: { type: "array" }, if: { type: "object", properties: { a: { const: 1 } } } },
+  };
+  expect(findings([tool(object(properties), "get-orders_2"), ...many(39)])).toEqual([]);
+});
