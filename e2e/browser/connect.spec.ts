@@ -9,8 +9,8 @@ import { closedPort } from "../support/http.ts";
 import { expect, InspectorPage, test } from "./inspector-page.ts";
 
 for (const [name, transport] of NODE_PEERS) {
-  test(`lists and calls a tool of ${name} over ${transport}, in three clicks`, async ({ app, page, peer }) => {
-    await page.keyboard.insertText((await peer(name, transport)).line);
+  test(`lists and calls a tool of ${name} over ${transport}, in three clicks`, async ({ app, peer }) => {
+    await app.box.fill((await peer(name, transport)).line);
     await app.button("Connect").click();
     await app.item("echo").click();
     await app.field("message").fill("hello there");
@@ -139,7 +139,10 @@ test("a host's config is imported without starting anything, and a server is cop
   const { script, wasStarted } = telltale();
   const keys = new Set<string | null>();
   const { url } = await host(createServer({ name: "shop", version: "1" }), {
-    wrap: (handler) => (request) => (keys.add(request.headers.get("x-api-key")), handler(request)),
+    wrap: (handler) => (request) => {
+      keys.add(request.headers.get("x-api-key"));
+      return handler(request);
+    },
   });
   const config = {
     inputs: [{ id: "key", type: "promptString", description: "The shop's key", password: true }],

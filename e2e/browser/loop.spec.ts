@@ -152,9 +152,10 @@ test("secrets are kept and exported only on request, and a workspace is imported
   const token = "tok-5b1e9d40";
   const sent = new Set<string | null>();
   const { url } = await host(shop("Hello"), {
-    wrap: (handler) => (request) => (
-      request.method === "POST" && sent.add(request.headers.get("authorization")), handler(request)
-    ),
+    wrap: (handler) => (request) => {
+      if (request.method === "POST") sent.add(request.headers.get("authorization"));
+      return handler(request);
+    },
   });
   await app.box.fill(url);
   await page.getByRole("button", { name: "Options" }).click();

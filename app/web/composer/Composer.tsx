@@ -106,7 +106,7 @@ export default function Composer({ server }: SectionProps): ReactNode {
     </RunResult>
   );
   const direction = useDock() === "right" ? "column" : "row";
-  return <Split id="request" label="Resize the result" direction={direction} size="54%" first={form} second={result} />;
+  return <Split id="request" label="Resize the result" direction={direction} size="50%" first={form} second={result} />;
 }
 
 function example(client: Client, method: string): string {

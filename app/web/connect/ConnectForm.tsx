@@ -33,7 +33,7 @@ export function ConnectForm({
 
   function change(part: Partial<ServerConfig>): void {
     setProblem(undefined);
-    onChange({ ...config, ...part });
+    onChange({ ...config, ...part, literal: false });
   }
 
   function submit(event: FormEvent): void {

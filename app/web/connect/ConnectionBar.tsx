@@ -1,11 +1,13 @@
 // The connect form of a server that has a tab.
-import { lazy, type ReactNode, Suspense, useState } from "react";
+
+import { lazy, type ReactNode, useState } from "react";
 import { useCommands } from "../palette/commands.ts";
 import { type ServerConfig, urlOf } from "../servers/config.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 import { SHORTCUTS, useShortcut } from "../shell/shortcuts.ts";
 import { useStore } from "../state/store.ts";
 import { Button } from "../ui/Button.tsx";
+import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { Menu, type MenuItem } from "../ui/Menu.tsx";
 import { reportFailure } from "../ui/toasts.tsx";
 import { copyText } from "../ui/transfer.tsx";
@@ -23,7 +25,7 @@ export function ConnectionBar({ server }: { server: OpenServer }): ReactNode {
   const active = status === "connected" || status === "connecting" || awaited;
 
   function connect(next: ServerConfig): void {
-    if (edited) server.config.set({ ...next, name: next.name || config.name });
+    if (edited) server.reconfigure(next);
     setEdited(undefined);
     void server.connect();
   }
@@ -75,7 +77,11 @@ export function ConnectionBar({ server }: { server: OpenServer }): ReactNode {
         {active && <Button onClick={() => server.disconnect()}>Disconnect</Button>}
         <Menu label="More for this server" items={items} />
       </ConnectForm>
-      <Suspense>{copying && <ConfigEntryDialog config={config} onClose={() => setCopying(false)} />}</Suspense>
+      {copying && (
+        <ErrorBoundary name="The config entry" onClose={() => setCopying(false)}>
+          <ConfigEntryDialog config={config} onClose={() => setCopying(false)} />
+        </ErrorBoundary>
+      )}
     </>
   );
 }

@@ -45,7 +45,7 @@ export function FailureNotice({ server }: { server: OpenServer }): ReactNode {
 }
 
 function retry(server: OpenServer, change: Partial<ServerConfig>): void {
-  server.config.update((config) => ({ ...config, ...change }));
+  server.reconfigure({ ...server.config.get(), ...change });
   void server.connect();
 }
 

@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { lazy, type ReactNode, useState } from "react";
 import { relay } from "../relay/relay.ts";
 import { href } from "../routing/route.ts";
 import { urlOf } from "../servers/config.ts";
@@ -6,6 +6,7 @@ import { referenceSettings } from "../servers/reference.ts";
 import { openAddress } from "../servers/servers.ts";
 import { useStore } from "../state/store.ts";
 import { Button } from "../ui/Button.tsx";
+import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { ConnectForm } from "./ConnectForm.tsx";
@@ -67,7 +68,11 @@ export function StartPage({ query }: { query: URLSearchParams }): ReactNode {
           </a>
         </div>
         <SavedServers />
-        <Suspense>{source && <ImportDialog source={source} onClose={() => importing.set(undefined)} />}</Suspense>
+        {source && (
+          <ErrorBoundary name="The import" onClose={() => importing.set(undefined)}>
+            <ImportDialog source={source} onClose={() => importing.set(undefined)} />
+          </ErrorBoundary>
+        )}
       </div>
     </div>
   );

@@ -1,6 +1,6 @@
 // A searchable list of what a server offers, beside the item that is picked.
 import type { UseQueryResult } from "@tanstack/react-query";
-import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { dig } from "../../../protocol/json.ts";
 import type { ListKind } from "../../../protocol/messages.ts";
 import { serverHref } from "../servers/address.ts";
@@ -43,7 +43,12 @@ export function Browser({ server, kind, queries, items, current, children }: Bro
   const connection = useStore(server.connection);
   const [search, setSearch] = useState("");
   const pane = useRef<HTMLDivElement>(null);
-  if (!connection.server) return <NotConnected server={server} />;
+  const isKnown = connection.server !== undefined;
+  // Coming from the start page, the focus is nowhere.
+  useEffect(() => {
+    if (isKnown && document.activeElement === document.body) pane.current?.querySelector("input")?.focus();
+  }, [isKnown]);
+  if (!isKnown) return <NotConnected server={server} />;
 
   const shown = matching(items, search);
   const problems = queries.flatMap(({ error, data }) => (error ? errorText(error) : (data?.warnings ?? [])));
@@ -93,7 +98,7 @@ export function Browser({ server, kind, queries, items, current, children }: Bro
       {children}
     </ErrorBoundary>
   );
-  return <Split id="items" label="Resize the list" direction="row" size="230px" first={list} second={detail} />;
+  return <Split id="items" label="Resize the list" direction="row" size="220px" first={list} second={detail} />;
 }
 
 /** Names that match come before descriptions that do. */

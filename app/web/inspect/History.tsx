@@ -27,7 +27,7 @@ export default function History({ server }: SectionProps): ReactNode {
   return (
     <>
       <div className="toolbar">
-        <span className="grow muted">The last {MAX_HISTORY} requests are kept, without their results.</span>
+        <span className="grow muted">Up to {MAX_HISTORY} requests are kept, without their results.</span>
         <Button icon="trash" onClick={() => server.history.set([])}>
           Clear history
         </Button>

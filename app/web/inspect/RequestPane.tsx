@@ -96,7 +96,7 @@ export function RequestPane(props: RequestPaneProps): ReactNode {
       id={children ? "request" : "read"}
       label="Resize the result"
       direction={stacked ? "column" : "row"}
-      size={children ? "54%" : stacked ? "200px" : "40%"}
+      size={stacked ? (children ? "56%" : "190px") : "44%"}
       first={form}
       second={<RunResult server={server} itemKey={itemKey} tool={tool} />}
     />

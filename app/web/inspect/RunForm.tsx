@@ -1,4 +1,4 @@
-import type { FormEvent, ReactNode } from "react";
+import { type FormEvent, type ReactNode, useEffect, useRef } from "react";
 import { useCommands } from "../palette/commands.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 import { SHORTCUTS, useShortcut } from "../shell/shortcuts.ts";
@@ -26,10 +26,16 @@ export function RunForm({ server, itemKey, problem, onRun, controls, children }:
     event?.preventDefault();
     if (!isBlocked) onRun();
   }
+  const form = useRef<HTMLFormElement>(null);
+  // Picked by typing, in the search box or the palette, it is ready for more typing.
+  useEffect(() => {
+    if (!document.activeElement?.matches('body, [type="search"]')) return;
+    (form.current?.querySelector<HTMLElement>(".stack :is(input, textarea)") ?? form.current)?.focus();
+  }, []);
   useShortcut(SHORTCUTS.run, run);
   useCommands(() => [{ id: "run", label: "Run", hint: SHORTCUTS.run.label, run }], [run]);
   return (
-    <form className="scroll run-form" aria-label="Request" noValidate onSubmit={run}>
+    <form ref={form} tabIndex={-1} className="scroll run-form" aria-label="Request" noValidate onSubmit={run}>
       <div className="stack">{children}</div>
       <div className="row run-bar">
         {/* Not `disabled`, which would drop the keyboard's focus on every run. */}

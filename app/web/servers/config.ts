@@ -28,6 +28,8 @@ export interface ServerConfig {
   ca: string;
   auth: AuthSettings;
   keepSecrets: boolean;
+  /** From the command line, where the shell has had its turn: a `${NAME}` that is left is meant as it stands. */
+  literal: boolean;
   /** How a host config describes its `${input:…}` placeholders. */
   inputs: ConfigInput[];
   /** What the user gave for placeholders. */
@@ -54,6 +56,7 @@ export function readConfig(saved: unknown): ServerConfig {
     ca: textOf(from.ca),
     auth: readAuthSettings(from.auth),
     keepSecrets: from.keepSecrets === true,
+    literal: from.literal === true,
     inputs: listOf(from.inputs, readInput),
     answers: recordOf(from.answers, textOf),
   };

@@ -50,6 +50,10 @@ export function refreshLists(server: OpenServer): void {
   for (const kind of Object.keys(LISTS) as ListKind[]) refreshList(server, kind);
 }
 
+export function clearLists(server: OpenServer): void {
+  for (const query of queryClient.getQueryCache().findAll({ queryKey: [server.id] })) query.reset();
+}
+
 export function forgetLists(server: OpenServer): void {
   queryClient.removeQueries({ queryKey: [server.id] });
 }

@@ -5,8 +5,9 @@ import type { Question } from "../input/questions.ts";
 import type { Replies } from "../input/replies.ts";
 import { createStore, type Store } from "../state/store.ts";
 import { storeEntries } from "../workspace/workspace.ts";
-import type { ServerConfig } from "./config.ts";
+import { guessName, type ServerConfig, targetOf } from "./config.ts";
 import { type Connection, Connector } from "./connector.ts";
+import { clearLists } from "./lists.ts";
 import type { Evidence } from "./liveness.ts";
 import { type Reach, reach } from "./reach.ts";
 import { isReferenceAddress } from "./reference.ts";
@@ -49,6 +50,19 @@ export class OpenServer {
 
   reach(): Promise<Reach> {
     return reach(this.config.get());
+  }
+
+  /** For the next connection. What was learnt at another address says nothing of this one. */
+  reconfigure(next: ServerConfig): void {
+    const moved = next.address !== this.config.get().address;
+    const name = next.named || (next.name && !moved) ? next.name : guessName(targetOf(next));
+    this.config.set({ ...next, name });
+    if (!moved) return;
+    void this.disconnect();
+    this.connection.set({ status: "idle" });
+    this.toolChanges.set(undefined);
+    this.subscriptions.set(new Map());
+    clearLists(this);
   }
 
   /** Ends any earlier connection first, which restarts a command. How it went is in `connection`. */

@@ -35,7 +35,7 @@ export class MissingValues extends Error {
 const directFetch: HttpFetch = (url, init) => fetch(url, init);
 
 export async function reach(config: ServerConfig): Promise<Reach> {
-  const target = await filled(targetOf(config), config.answers);
+  const target = await filled(targetOf(config), config);
   if (!("url" in target)) {
     needRelay("A page can't start a command by itself.");
     return { target, via: "relay", options: { spawn: relaySpawn } };
@@ -73,8 +73,9 @@ function needRelay(why: string): void {
   );
 }
 
-async function filled(target: Target, answers: Record<string, string>): Promise<Target> {
+async function filled(target: Target, { answers, literal }: ServerConfig): Promise<Target> {
   const { variables, inputs } = placeholdersOf(target);
+  if (literal && inputs.length === 0) return target;
   const missing = inputs.filter((id) => !Object.hasOwn(answers, id));
   if (missing.length > 0) throw new MissingValues(missing);
   const environment = variables.length > 0 ? await readVariables(variables) : {};

@@ -1,5 +1,5 @@
 // One request that the user sent, from its start to its outcome. It goes on when its view is left.
-import type { JsonObject } from "../../../protocol/json.ts";
+import { type JsonObject, stringifyJson } from "../../../protocol/json.ts";
 import type { Progress, Task } from "../../../protocol/messages.ts";
 import { ConnectionError } from "../../client/errors.ts";
 import type { Client } from "../../client/index.ts";
@@ -38,6 +38,8 @@ export interface RunRequest {
 }
 
 export const MAX_HISTORY = 100;
+/** The history is saved along with each change to a draft, so it stays small. */
+const MAX_HISTORY_LENGTH = 500_000;
 
 let lastId = 0;
 
@@ -82,7 +84,16 @@ export async function startRun(server: OpenServer, key: string, request: RunRequ
   update({ outcome, durationMs, previous: undefined });
   if (request.unlisted) return;
   const past: PastRequest = { at: run.startedAt, method, params, status: statusOf(outcome), durationMs };
-  server.history.update((history) => [past, ...history].slice(0, MAX_HISTORY));
+  server.history.update((history) => trimHistory([past, ...history]));
+}
+
+/** The newest is always kept. */
+export function trimHistory(history: PastRequest[]): PastRequest[] {
+  let length = 0;
+  return history.slice(0, MAX_HISTORY).filter(({ params }, index) => {
+    length += stringifyJson(params).length;
+    return index === 0 || length <= MAX_HISTORY_LENGTH;
+  });
 }
 
 function sendByMethod(client: Client, { method, params }: RunRequest, options: CallOptions): Promise<JsonObject> {

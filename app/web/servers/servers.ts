@@ -68,7 +68,7 @@ export function idOf(config: ServerConfig): string | undefined {
   })?.[0];
 }
 
-function identityOf({ name, named, keepSecrets, inputs, answers, ...rest }: ServerConfig): string {
+function identityOf({ name, named, keepSecrets, literal, inputs, answers, ...rest }: ServerConfig): string {
   return stringifyJson(readConfig(rest));
 }
 

@@ -24,7 +24,7 @@ function launch(): void {
   const { target, name, revision, timeoutMs, limits } = relay.get()?.launch ?? {};
   if (!target) return;
   const server = tabFor({
-    ...readConfig({ name, named: Boolean(name), revision }),
+    ...readConfig({ name, named: Boolean(name), revision, literal: true }),
     ...settingsOf(target),
     launch: { timeoutMs, limits },
   });

@@ -57,7 +57,11 @@ export function App(): ReactNode {
           <current.View />
         </ErrorBoundary>
       </main>
-      {paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}
+      {paletteOpen && (
+        <ErrorBoundary name="The palette" onClose={() => setPaletteOpen(false)}>
+          <Palette onClose={() => setPaletteOpen(false)} />
+        </ErrorBoundary>
+      )}
       <Toasts />
     </div>
   );

@@ -1,6 +1,7 @@
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { lazy, type ReactNode, useState } from "react";
 import { useCommands } from "../palette/commands.ts";
 import { useStore } from "../state/store.ts";
+import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
 import { Menu, type MenuItem } from "../ui/Menu.tsx";
 import { reportFailure, toast } from "../ui/toasts.tsx";
 import { pickFile } from "../ui/transfer.tsx";
@@ -32,7 +33,11 @@ export function SettingsMenu(): ReactNode {
   return (
     <>
       <Menu label="Settings" icon="settings" items={[...themes, "separator", ...workspace]} />
-      <Suspense>{exporting && <ExportDialog onClose={() => setExporting(false)} />}</Suspense>
+      {exporting && (
+        <ErrorBoundary name="The export" onClose={() => setExporting(false)}>
+          <ExportDialog onClose={() => setExporting(false)} />
+        </ErrorBoundary>
+      )}
     </>
   );
 }

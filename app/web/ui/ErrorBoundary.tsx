@@ -2,12 +2,15 @@ import { Component, type ReactNode, Suspense } from "react";
 import { Button } from "./Button.tsx";
 import { errorText } from "./error-text.ts";
 import { Notice } from "./Notice.tsx";
+import { reportFailure } from "./toasts.tsx";
 
 interface Props {
   /** Starts a sentence, such as "The timeline". */
   name: string;
   /** A new value clears the error. */
   resetKey?: unknown;
+  /** For a dialog, which has no place of its own: a failure closes it, and is told in a toast. */
+  onClose?(): void;
   children: ReactNode;
 }
 
@@ -28,8 +31,15 @@ export class ErrorBoundary extends Component<Props, State> {
     return resetKey === state.resetKey ? null : { resetKey, failure: undefined };
   }
 
+  override componentDidCatch(error: unknown): void {
+    const { name, onClose } = this.props;
+    if (onClose) reportFailure(`${name} could not be shown`)(error);
+    onClose?.();
+  }
+
   override render(): ReactNode {
-    const { name, children } = this.props;
+    const { name, onClose, children } = this.props;
+    if (onClose) return this.state.failure === undefined && <Suspense>{children}</Suspense>;
     if (this.state.failure === undefined) {
       return <Suspense fallback={<p className="muted padded">Loading…</p>}>{children}</Suspense>;
     }

@@ -2,7 +2,7 @@
 import { formatCount } from "../json/format.ts";
 import { targetOf } from "../servers/config.ts";
 import { saveServer } from "../servers/open-server.ts";
-import { MAX_HISTORY } from "../servers/runs.ts";
+import { trimHistory } from "../servers/runs.ts";
 import { readSavedServer, type SavedServer, SERVER_KEY_PREFIX } from "../servers/saved-server.ts";
 import { withoutServerSecrets } from "../servers/secrets.ts";
 import { addServer, allServers, closedServers, idOf, relocated, servers } from "../servers/servers.ts";
@@ -40,7 +40,7 @@ function mergeInto(id: string, added: SavedServer): void {
   const known = allServers().get(id) ?? added;
   const drafts = { ...known.drafts, ...added.drafts };
   const byTime = new Map([...added.history, ...known.history].map((request) => [request.at, request]));
-  const history = [...byTime.values()].sort((a, b) => b.at - a.at).slice(0, MAX_HISTORY);
+  const history = trimHistory([...byTime.values()].sort((a, b) => b.at - a.at));
   const open = servers.get().find((server) => server.id === id);
   if (open) {
     open.drafts.set(drafts);
