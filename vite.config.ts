@@ -13,6 +13,27 @@ export default defineConfig({
   builder: {},
   environments: {
     client: { build: { outDir: `${dist}/app`, emptyOutDir: true } },
+    // Starting is most of what a one-off call costs. Node loads one small CommonJS file at a fraction of what forty
+    // ES modules take, so the command has a build of its own, with all that a call needs in one chunk.
+    cli: {
+      resolve: { noExternal: true },
+      build: {
+        outDir: `${dist}/cli`,
+        emptyOutDir: true,
+        copyPublicDir: false,
+        target: "node20",
+        rolldownOptions: {
+          input: { mcpscope: `${root}app/cli/main.ts` },
+          output: {
+            format: "cjs",
+            entryFileNames: "[name].cjs",
+            chunkFileNames: "[name]-[hash].cjs",
+            minify: { compress: true, mangle: { keepNames: true } },
+            codeSplitting: { groups: [{ name: "core", test: /app[\\/]cli[\\/]call\.ts$/ }] },
+          },
+        },
+      },
+    },
     node: {
       resolve: { noExternal: true, external: ["msw", "vitest"] },
       build: {
@@ -22,7 +43,6 @@ export default defineConfig({
         target: "node20",
         rolldownOptions: {
           input: {
-            cli: `${root}app/cli/main.ts`,
             client: `${root}app/client/index.ts`,
             "client-node": `${root}app/client/node/index.ts`,
             server: `${root}mock-server/index.ts`,

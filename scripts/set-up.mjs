@@ -71,7 +71,7 @@ export function build() {
 
 export function ensureBuild() {
   ensureDependencies();
-  const isBuilt = existsSync(join(DIST, "node", "cli.js")) && existsSync(join(DIST, "app", "index.html"));
+  const isBuilt = existsSync(join(DIST, "cli", "mcpscope.cjs")) && existsSync(join(DIST, "app", "index.html"));
   const builtAt =
     isBuilt && existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, "utf8") === DIST && changedAt(BUILD_STAMP);
   if (!builtAt || SOURCES.some((source) => changedAt(join(ROOT, source)) > builtAt)) build();

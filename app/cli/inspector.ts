@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { dig } from "../../protocol/json.ts";
 import type { ChannelHandler } from "../relay/channel.ts";
 import type { RelayInfo } from "../relay/frames.ts";
@@ -68,9 +68,9 @@ async function listen(port: number | undefined, options: Omit<RelayOptions, "por
   }
 }
 
-/** Beside the built command. Run from source, it is in the build's folder. */
+/** Beside the built command's folder. Run from source, it is in the build. */
 function pageFolder(): string {
-  const script = realpathSync(process.argv[1] ?? ".");
-  if (!script.endsWith(".ts")) return resolve(dirname(script), "../app");
-  return resolve(dirname(script), "../..", process.env.MCPSCOPE_DIST ?? "dist", "app");
+  const file = fileURLToPath(import.meta.url);
+  if (!file.endsWith(".ts")) return resolve(file, "../../app");
+  return resolve(file, "../../..", process.env.MCPSCOPE_DIST ?? "dist", "app");
 }

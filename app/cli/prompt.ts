@@ -1,7 +1,8 @@
 import { safeText } from "./terminal.ts";
 
 export function canAsk(): boolean {
-  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  // stderr first: the mere mention of stdin opens it.
+  return Boolean(process.stderr.isTTY && process.stdin.isTTY);
 }
 
 /** Asks on stderr, so that stdout holds only results. Rejects if the input ends or `signal` fires first. */

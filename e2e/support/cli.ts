@@ -15,7 +15,7 @@ export const CLI: string[] = process.env.MCPSCOPE_CLI
       pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href,
       resolve(ROOT, process.env.MCPSCOPE_CLI),
     ]
-  : [process.execPath, join(DIST, "node", "cli.js")];
+  : [process.execPath, join(DIST, "cli", "mcpscope.cjs")];
 
 export type RunningCli = RunningProcess & { url: string };
 
