@@ -55,7 +55,7 @@ export class StdioTransport implements Transport {
   }
 }
 
-function exitFailure(command: string, exit: ProcessExit, stderr: string): ConnectionError {
+export function exitFailure(command: string, exit: ProcessExit, stderr: string): ConnectionError {
   const details = { code: exit.errorCode, exit: { ...exit, stderr } };
   if (exit.error !== undefined) {
     const why = exit.errorCode === "ENOENT" ? "was not found" : `couldn't be started: ${exit.error}`;
