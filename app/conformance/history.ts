@@ -4,7 +4,6 @@ import type { Call, TrafficStep, WireMessage } from "../../protocol/traffic.ts";
 import type { WireEntry } from "../../protocol/wire-log.ts";
 
 const REMEMBERED_CALLS = 256;
-/** What a client sends as a matter of course, and so is the last thing to suspect of a crash. */
 const ROUTINE = new Set(["ping", "server/discover", "notifications/initialized"]);
 
 /** What the client has done in one conversation, in a bounded space. */
@@ -55,7 +54,7 @@ export class History {
       return;
     }
     this.#last = message;
-    if (!ROUTINE.has(message.method ?? "")) this.#lastUnusual = message;
+    if (!isRoutine(message)) this.#lastUnusual = message;
     this.hasSentMalformed ||= isMalformed(message);
     this.hasSentBatch ||= message.inBatch;
     if (kind === "request" && call) this.pending.add(call);
@@ -75,4 +74,9 @@ export function isMalformed({ kind, value }: WireMessage): boolean {
   if (kind === "invalid" || dig(value, "jsonrpc") !== "2.0") return true;
   const params = dig(value, "params");
   return (kind === "request" && !isRequestId(dig(value, "id"))) || (params !== undefined && !isObject(params));
+}
+
+/** What a client sends as a matter of course is the last thing to suspect of a crash. */
+export function isRoutine(message: WireMessage | undefined): boolean {
+  return ROUTINE.has(message?.method ?? "");
 }

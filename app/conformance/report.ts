@@ -48,6 +48,8 @@ export interface Report {
   transport?: TransportKind;
   server?: Implementation;
   revisions: Revision[];
+  /** The revisions that were tried and not checked, each with what the server said to it. */
+  skipped?: { revision: Revision; message: string }[];
   /** Why the run ended early. The rules that it didn't reach are "not-checked". */
   stopped?: { reason: "unauthorized" | "died" | "handshake" | "rate-limited" | "aborted"; message: string };
   durationMs?: number;

@@ -1,0 +1,51 @@
+// How findings name the traffic that they are about.
+import { dig } from "../../protocol/json.ts";
+import { briefly } from "../../protocol/problem.ts";
+import type { Call, HttpExchange, WireMessage } from "../../protocol/traffic.ts";
+
+const EXCERPT_LENGTH = 80;
+
+/** Such as `tools/call "forecast"`. */
+export function nameOf({ method, params }: Pick<Call, "method" | "params">): string {
+  const subject = params?.name ?? params?.uri;
+  return typeof subject === "string" ? `${excerpt(method)} ${briefly(subject)}` : excerpt(method);
+}
+
+/** What the client sent, or what the server sent: `ping`, `the answer to ping`, `the text "…"`. */
+export function nameOfMessage({ kind, method, call, text, inBatch }: WireMessage): string {
+  if (kind === "request" && call) return inBatch ? `a batch with ${nameOf(call)}` : nameOf(call);
+  if (method !== undefined) return excerpt(method);
+  if (kind === "invalid") return `the text ${briefly(text)}`;
+  return call ? `the answer to ${nameOf(call)}` : "a response";
+}
+
+export function nameOfExchange({ request, sent }: HttpExchange): string {
+  return sent[0] ? nameOfMessage(sent[0]) : request.method;
+}
+
+export function statusLine({ response, end }: HttpExchange): string {
+  if (response) return `HTTP ${response.status}`;
+  return end?.outcome === "failed" ? "a dropped connection" : "no response";
+}
+
+/** What came of a call, to follow "got". */
+export function answerText({ request, response }: Call): string {
+  if (!response)
+    return request.http?.end || (request.http?.response?.status ?? 0) >= 300
+      ? statusLine(request.http as HttpExchange)
+      : "no answer";
+  if (response.kind === "result")
+    return dig(response.value, "result", "isError") ? "a result with isError" : "a result";
+  const message = dig(response.value, "error", "message");
+  return `error ${briefly(dig(response.value, "error", "code"))}${typeof message === "string" ? ` (${excerpt(message)})` : ""}`;
+}
+
+export function excerpt(text: string): string {
+  const line = text.slice(0, EXCERPT_LENGTH + 1).replace(/\s+/g, " ");
+  return text.length > EXCERPT_LENGTH ? `${line.slice(0, EXCERPT_LENGTH)}…` : line;
+}
+
+/** Starts a sentence with a name, unless that is a method, whose spelling matters. */
+export function capitalized(name: string): string {
+  return name.replace(/^(the|an?) /, (article) => article.charAt(0).toUpperCase() + article.slice(1));
+}

@@ -1,0 +1,172 @@
+// What the server declares, against what it does.
+import { dig, isObject } from "../../../protocol/json.ts";
+import { ErrorCode } from "../../../protocol/jsonrpc.ts";
+import { LISTS, META } from "../../../protocol/messages.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import { has, REVISIONS, type Revision } from "../../../protocol/revisions.ts";
+import type { Call } from "../../../protocol/traffic.ts";
+import { pageOf } from "../catalog.ts";
+import { answerText, nameOf } from "../describe.ts";
+import { fail, pass } from "../outcome.ts";
+import { codeOf, declares, isMadeUp, isOrdinary, objectsIn, resultOf } from "../reading.ts";
+import { type Context, type Rule, rule } from "../rule.ts";
+import { isMetaKey } from "./content.ts";
+import { isInBand, NEGOTIATED, STATELESS } from "./shared.ts";
+
+const NEGOTIATION = {
+  "2024-11-05": "basic/lifecycle#capability-negotiation",
+  "2026-07-28": "server/discover#discoverresult",
+};
+
+/** Templates are missing on purpose: a server with resources need not have any. */
+const CAPABILITY_OF_METHOD = new Map([
+  ["tools/list", "tools"],
+  ["tools/call", "tools"],
+  ["resources/list", "resources"],
+  ["resources/read", "resources"],
+  ["resources/subscribe", "resources.subscribe"],
+  ["resources/unsubscribe", "resources.subscribe"],
+  ["prompts/list", "prompts"],
+  ["prompts/get", "prompts"],
+  ["completion/complete", "completions"],
+  ["logging/setLevel", "logging"],
+  ["tasks/list", "tasks.list"],
+  ["tasks/cancel", "tasks.cancel"],
+]);
+
+const CAPABILITY_OF_NOTIFICATION = new Map([
+  ["notifications/tools/list_changed", "tools.listChanged"],
+  ["notifications/resources/list_changed", "resources.listChanged"],
+  ["notifications/prompts/list_changed", "prompts.listChanged"],
+  ["notifications/resources/updated", "resources.subscribe"],
+]);
+
+function capabilityFor({ method }: Call, revision: Revision, declared: unknown): string | undefined {
+  if (method === "subscriptions/listen")
+    return [...CAPABILITY_OF_NOTIFICATION.values()].find((path) => declares(declared, path));
+  const isRemoved = !has(revision, "handshake") && /subscribe$|setLevel$|^tasks\//.test(method);
+  return isRemoved ? undefined : CAPABILITY_OF_METHOD.get(method);
+}
+
+/** Some servers say "method not found" of a name that they don't know, or of a tool called in the wrong way. */
+function isAboutItem({ method, params }: Call, { catalog }: Context): boolean {
+  if (method === "tools/call") {
+    const tool = catalog.find("tools", params?.name);
+    return !tool || params?.task !== undefined || dig(tool, "execution", "taskSupport") === "required";
+  }
+  if (method === "prompts/get") return !catalog.find("prompts", params?.name);
+  if (method === "resources/read") return !catalog.find("resources", params?.uri);
+  return isMadeUp(dig(params, "ref", "name")) || isMadeUp(params?.taskId);
+}
+
+const declared = rule({
+  id: "capabilities/declared",
+  title: "What the server offers, it declares",
+  level: "must",
+  revisions: REVISIONS,
+  spec: "server/tools#capabilities",
+  fix: "Add the feature to `capabilities`. Clients don't ask for what is not declared.",
+  faults: ["undeclared-tools", "undeclared-completions"],
+  async probe(server) {
+    for (const { method, capability } of Object.values(LISTS)) {
+      if (!server.declares(capability))
+        await server.request(method, undefined, { mayIgnore: true, waitMs: server.wire.patienceMs });
+    }
+  },
+  onAnswer(call, { revision, conversation: { serverCapabilities } }) {
+    const page = pageOf(call);
+    const values =
+      call.method === "completion/complete" &&
+      has(revision, "completionsCapability") &&
+      dig(resultOf(call), "completion", "values");
+    const offered = page?.items ?? values;
+    if (!serverCapabilities || !Array.isArray(offered) || offered.length === 0) return undefined;
+    const capability = page ? LISTS[page.kind].capability : "completions";
+    if (dig(serverCapabilities, capability) !== undefined) return pass;
+    return fail(
+      `The server answers ${call.method}, but doesn't declare ${capability}.`,
+      `"${capability}" among the capabilities`,
+      "it is missing",
+      call.request.conversation.initialize,
+    );
+  },
+});
+
+const honoured = rule({
+  id: "capabilities/honoured",
+  title: "What the server declares, it offers",
+  level: NEGOTIATED,
+  revisions: REVISIONS,
+  spec: { "2024-11-05": "basic/lifecycle#operation", "2026-07-28": "server/tools#capabilities" },
+  fix: "Implement the method, or take the feature out of `capabilities`.",
+  faults: ["declare-missing-prompts", "declare-missing-subscribe"],
+  yieldsTo: ["meta/client-info-optional", "jsonrpc/envelope"],
+  stage: "hazardous",
+  async probe(server) {
+    const [{ uri } = {}] = server.declares("resources.subscribe") ? await server.list("resources") : [];
+    if (typeof uri !== "string" || !has(server.revision, "resourceSubscribe")) return;
+    await server.request("resources/subscribe", { uri });
+    await server.request("resources/unsubscribe", { uri });
+  },
+  onAnswer(call, context) {
+    const { serverCapabilities } = context.conversation;
+    const capability = capabilityFor(call, context.revision, serverCapabilities);
+    if (!capability || !declares(serverCapabilities, capability) || !isOrdinary(call)) return undefined;
+    if (call.response.kind === "result") return pass;
+    const meta = dig(call.params, "_meta");
+    const isPlain = !isObject(meta) || (meta[META.logLevel] === undefined && meta[META.clientInfo] !== undefined);
+    const isFirstPage =
+      call.method.endsWith("/list") &&
+      call.params?.cursor === undefined &&
+      isPlain &&
+      (call.request.http?.response?.status ?? 200) !== 400;
+    if (!isFirstPage && (codeOf(call) !== ErrorCode.methodNotFound || isAboutItem(call, context))) return undefined;
+    return fail(
+      `The server declares ${capability}, but ${nameOf(call)} got ${answerText(call)}.`,
+      "a result",
+      answerText(call),
+    );
+  },
+});
+
+const notificationsDeclared = rule({
+  id: "capabilities/notifications-declared",
+  title: "Change notifications come only from a server that declares them",
+  level: NEGOTIATED,
+  revisions: REVISIONS,
+  spec: NEGOTIATION,
+  fix: "Declare `listChanged` or `subscribe` for that feature, or don't send the notification.",
+  faults: ["undeclared-list-changed"],
+  yieldsTo: ["subscriptions/only-requested"],
+  onMessage(message, { conversation: { serverCapabilities, initialize } }) {
+    const capability = CAPABILITY_OF_NOTIFICATION.get(message.method ?? "");
+    if (!capability || !serverCapabilities || !isInBand(message)) return undefined;
+    if (declares(serverCapabilities, capability)) return pass;
+    return fail(
+      `The server sent ${message.method}, but doesn't declare ${capability}.`,
+      `${capability}: true`,
+      "it is not declared",
+      initialize,
+    );
+  },
+});
+
+const extensionIds = rule({
+  id: "capabilities/extension-ids",
+  title: "Extensions are named with a prefix",
+  level: "must",
+  revisions: STATELESS,
+  spec: "basic/versioning#extension-negotiation",
+  fix: "Name an extension like `com.example/feature`.",
+  faults: ["extension-without-prefix"],
+  onAnswer(call) {
+    const [extensions] = objectsIn([
+      call.method === "server/discover" && dig(resultOf(call), "capabilities", "extensions"),
+    ]);
+    const bad = Object.keys(extensions ?? {}).find((id) => !id.includes("/") || !isMetaKey(id));
+    if (bad === undefined) return extensions && pass;
+    return fail(`The extension ${briefly(bad)} has no valid prefix and name.`, "prefix/name", briefly(bad));
+  },
+});
+
+export const CAPABILITY_RULES: Rule[] = [declared, honoured, notificationsDeclared, extensionIds];

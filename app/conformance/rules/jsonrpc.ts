@@ -1,0 +1,244 @@
+// The frame around every message, and which response belongs to which request.
+import { isSuccess } from "../../../protocol/http.ts";
+import { dig, isObject } from "../../../protocol/json.ts";
+import { ErrorCode, type RequestId } from "../../../protocol/jsonrpc.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import { has, REVISIONS, revisionsWith } from "../../../protocol/revisions.ts";
+import { checkEnvelope } from "../../../protocol/schemas/index.ts";
+import { methodsOf } from "../../../protocol/schemas/methods.ts";
+import type { WireMessage } from "../../../protocol/traffic.ts";
+import { capitalized, nameOf, nameOfMessage, statusLine } from "../describe.ts";
+import { isMalformed } from "../history.ts";
+import { fail, pass } from "../outcome.ts";
+import { codeOf, isTurnedAway, MADE_UP } from "../reading.ts";
+import { type Context, type Rule, rule } from "../rule.ts";
+import { basePage, expectNoProblems, HANDSHAKE, isInBand, isMcp, JSON_RPC, remember } from "./shared.ts";
+
+const ODD_IDS: RequestId[] = [0, -7, Number.MAX_SAFE_INTEGER, "900001", "id with spaces, é and ✓"];
+/** Errors that show that the body was read, and the id with it. */
+const READ_CODES: unknown[] = [ErrorCode.methodNotFound, ErrorCode.missingClientCapability];
+
+function isResponse({ kind }: WireMessage): boolean {
+  return kind === "result" || kind === "error";
+}
+
+/** What a response that is no request's first answer must have been meant for. */
+function causeOfStray(
+  message: WireMessage,
+  { history, conversation }: Context,
+): "repeat" | "notification" | "request" | undefined {
+  const { call, id, http, kind } = message;
+  if (!isResponse(message) || call?.response === message || (http && !isInBand(message))) return undefined;
+  // A resumed stream may deliver again what the client has had.
+  if (http?.request.method === "GET" && conversation.transport === "http") return undefined;
+  const earlier = call ?? history.closedCall(id);
+  if (earlier) return earlier.response ? "repeat" : undefined;
+  if (kind === "error" && (history.hasSentMalformed || history.hasSentBatch)) return undefined;
+  if (history.notification && (id === undefined || history.pending.size === 0)) return "notification";
+  return conversation.initialize || conversation.transport === "stdio" ? "request" : undefined;
+}
+
+const envelope = rule({
+  id: "jsonrpc/envelope",
+  title: "Every message is well-formed JSON-RPC 2.0",
+  level: "must",
+  revisions: REVISIONS,
+  spec: basePage("responses"),
+  fix: 'Send `"jsonrpc": "2.0"` and either an object as `result`, or an `error` with an integer `code` and a `message`.',
+  faults: ["omit-jsonrpc-version", "result-and-error", "string-error-code"],
+  onMessage(message, { revision }) {
+    const { value, kind } = message;
+    const claimsToBe =
+      isObject(value) &&
+      ("jsonrpc" in value || (isInBand(message) && kind !== "invalid") || ("result" in value && isInBand(message)));
+    if (!claimsToBe || (message.http && !isInBand(message) && !message.call) || isTurnedAway(message.http))
+      return undefined;
+    // Whether a response has the right id is another rule's matter.
+    const problems = checkEnvelope(revision, value).filter(({ pointer }) => pointer !== "/id" || kind === "request");
+    return expectNoProblems(problems, nameOfMessage(message), "JSON-RPC");
+  },
+});
+
+const sameId = rule({
+  id: "jsonrpc/same-id",
+  title: "A response has the very id of its request",
+  level: "must",
+  revisions: REVISIONS,
+  spec: basePage("responses"),
+  fix: "Copy the request's id into the response unchanged, in errors too. A string stays a string, and 0 is an id.",
+  faults: ["stringify-id", "drop-error-id"],
+  async probe(server) {
+    const harmless = has(server.revision, "ping") ? "ping" : "server/discover";
+    for (const id of ODD_IDS) await server.request(harmless, undefined, { id });
+    await server.request(`${MADE_UP}/method`, undefined, { id: "900002" });
+  },
+  onMessage(message, context) {
+    const { call, id, http, value } = message;
+    const actual = isObject(value) && "id" in value ? `the id ${briefly(value.id)}` : "no id";
+    if (causeOfStray(message, context) === "request") {
+      const [waiting] = context.history.pending;
+      return fail(`A response has ${actual}, which no request had.`, "the id of a request", actual, waiting);
+    }
+    if (call?.response !== message || isMalformed(call.request)) return undefined;
+    if (id === call.request.id) return pass;
+    const isRefusal = !isSuccess(http?.response?.status ?? 200) && !READ_CODES.includes(codeOf(call));
+    if (isRefusal || (call.request.inBatch && id === undefined)) return undefined;
+    const expected = `the id ${briefly(call.request.id)}`;
+    return fail(`${nameOf(call)} had ${expected}, and its response has ${actual}.`, expected, actual);
+  },
+});
+
+const oneResponse = rule({
+  id: "jsonrpc/one-response",
+  title: "A request is answered only once",
+  level: "must",
+  revisions: REVISIONS,
+  spec: `${JSON_RPC}#response_object`,
+  fix: "Send one response for each request, and return after sending an error.",
+  faults: ["answer-twice"],
+  onMessage(message, context) {
+    if (causeOfStray(message, context) !== "repeat") return message.call?.response === message ? pass : undefined;
+    const call = message.call ?? context.history.closedCall(message.id);
+    return call && fail(`${nameOf(call)} was answered twice.`, "one response", "two responses", call);
+  },
+});
+
+const noAnswerToNotification = rule({
+  id: "jsonrpc/no-answer-to-notification",
+  title: "A notification gets no response",
+  level: "must",
+  revisions: REVISIONS,
+  transports: ["sse", "stdio"],
+  spec: basePage("notifications"),
+  fix: "Send nothing back for a message without an `id`, even if its method is unknown or its params are wrong.",
+  faults: ["answer-notification"],
+  stage: "hazardous",
+  async probe(server) {
+    const session = await server.session();
+    await session.notify(`notifications/${MADE_UP}`);
+    await session.notify("tools/list");
+    await server.settle();
+    return pass;
+  },
+  onMessage(message, context) {
+    if (causeOfStray(message, context) !== "notification") return undefined;
+    const { notification } = context.history;
+    return fail("The server sent a response to a notification.", "no response", "a response", notification);
+  },
+});
+
+const idMatchesKind = rule({
+  id: "jsonrpc/id-only-in-requests",
+  title: "The server's requests have an id, and its notifications have none",
+  level: "must",
+  revisions: REVISIONS,
+  spec: basePage("notifications"),
+  fix: "Leave `id` out of notifications, rather than setting it to null, and give each request one.",
+  faults: ["notification-with-id"],
+  onMessage(message, { revision }) {
+    const { kind, method } = message;
+    if (method === undefined || !isInBand(message)) return undefined;
+    if (kind === "request" && method.startsWith("notifications/")) {
+      return fail(
+        `The notification ${nameOfMessage(message)} has an id.`,
+        "no id",
+        `the id ${briefly(dig(message.value, "id"))}`,
+      );
+    }
+    const needsId = kind === "notification" && methodsOf(revision, "server", "request").includes(method);
+    return needsId ? fail(`The request ${method} has no id.`, "a string or an integer as id", "no id") : pass;
+  },
+});
+
+const freshRequestIds = rule({
+  id: "jsonrpc/fresh-request-ids",
+  title: "The server uses a request id only once in a session",
+  level: "must",
+  revisions: HANDSHAKE,
+  spec: basePage("requests"),
+  fix: "Number the requests to a client with a counter that lasts as long as the session.",
+  faults: ["reuse-request-id"],
+  yieldsTo: ["http/no-broadcast", "jsonrpc/id-only-in-requests"],
+  onMessage(message, { memory, conversation }) {
+    const { kind, id, http } = message;
+    // Without a session id, each POST may be served by a server of its own.
+    const isOneSession = conversation.transport !== "http" || conversation.sessionId !== undefined;
+    if (kind !== "request" || id === undefined || !isOneSession) return undefined;
+    const used = memory(() => new Map<RequestId, WireMessage["entry"]>());
+    const earlier = used.get(id);
+    const isReplay = http?.request.headers.some(([name]) => name.toLowerCase() === "last-event-id");
+    remember(used, id, message.entry);
+    return earlier && !isReplay
+      ? fail(`The server used the id ${briefly(id)} for two requests.`, "a new id", `${briefly(id)} again`, earlier)
+      : pass;
+  },
+});
+
+const acceptsBatches = rule({
+  id: "jsonrpc/accepts-batches",
+  title: "Each request in a batch is answered",
+  level: "must",
+  revisions: revisionsWith("batches"),
+  spec: "basic#batching",
+  fix: "Take an array of messages and answer each request in it, or stop offering 2025-03-26, the one revision with batches.",
+  faults: ["refuse-batches"],
+  stage: "hazardous",
+  async probe(server) {
+    const { wire } = server;
+    const session = await server.session();
+    const { messages, http } = await session.send([session.message("ping"), session.message("ping")]);
+    const answered = (): number =>
+      messages.filter(({ call, id }) => call?.response?.id?.toString() === id?.toString()).length;
+    if (server.transport !== "http") await server.settle();
+    await wire.until(() => answered() === 2 || server.transport !== "http" || http?.end, wire.patienceMs * 4);
+    if (answered() < 2)
+      await wire.until(() => answered() === 2 || (server.transport === "http" && http?.end), wire.graceMs * 5);
+    if (answered() === 2) return pass;
+    if (isTurnedAway(http) || session.hasEnded) return undefined;
+    const actual = http && !isSuccess(http.response?.status ?? 0) ? statusLine(http) : `${answered()} responses`;
+    return fail(`A batch of two pings got ${actual}.`, "2 responses", actual, http ?? messages[0]);
+  },
+});
+
+const noBatches = rule({
+  id: "jsonrpc/no-batches",
+  title: "Messages are sent one at a time, not in arrays",
+  level: "must",
+  revisions: REVISIONS.filter((revision) => !has(revision, "batches")),
+  spec: { "2024-11-05": "basic/messages", "2025-06-18": "basic#messages" },
+  fix: "Send each message by itself. Only 2025-03-26 has batches.",
+  faults: ["answer-in-array"],
+  onMessage(message, { history }) {
+    if (!isInBand(message) || message.kind === "invalid" || history.hasSentBatch) return undefined;
+    return message.inBatch
+      ? fail(`${capitalized(nameOfMessage(message))} came inside an array.`, "an object", "an array")
+      : pass;
+  },
+});
+
+const utf8 = rule({
+  id: "jsonrpc/utf-8",
+  title: "Messages are encoded as UTF-8",
+  level: { "2024-11-05": "advice", "2025-03-26": "must" },
+  revisions: REVISIONS,
+  spec: "basic/transports",
+  fix: "Write UTF-8 whatever the system's locale is, or escape all that isn't ASCII.",
+  faults: ["latin-1-output"],
+  onEntry({ entry, http, messages }) {
+    if (entry.kind !== "invalid-utf8") return messages[0]?.from === "server" ? pass : undefined;
+    if (http && !(isMcp(http) && isSuccess(http.response?.status ?? 0))) return undefined;
+    return fail("The server sent bytes that are not UTF-8.", "UTF-8", "another encoding");
+  },
+});
+
+export const JSON_RPC_RULES: Rule[] = [
+  envelope,
+  sameId,
+  oneResponse,
+  noAnswerToNotification,
+  idMatchesKind,
+  freshRequestIds,
+  acceptsBatches,
+  noBatches,
+  utf8,
+];

@@ -1,0 +1,182 @@
+// The handshake, up to 2025-11-25.
+import { dig, isObject } from "../../../protocol/json.ts";
+import { ErrorCode } from "../../../protocol/jsonrpc.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import { has, isRevision, newestOf } from "../../../protocol/revisions.ts";
+import type { Call } from "../../../protocol/traffic.ts";
+import { answerText } from "../describe.ts";
+import { fail, notChecked, type Outcome, pass } from "../outcome.ts";
+import { answersTo, codeOf, isAnswered, resultOf } from "../reading.ts";
+import { type Rule, rule } from "../rule.ts";
+import type { Subject } from "../run/subject.ts";
+import { HANDSHAKE } from "./shared.ts";
+
+const UNKNOWN_VERSION = "1999-01-01";
+const NEGOTIATION = "basic/lifecycle#version-negotiation";
+/** The specification's own example of an error, and its successor. */
+const TOLERATED_CODES: unknown[] = [ErrorCode.invalidParams, ErrorCode.unsupportedVersion];
+
+/** No revision is agreed yet at that point, so once is enough for all of them. */
+function askFor(server: Subject, version: string): Promise<Call> {
+  return server.once(
+    `initialize ${version}`,
+    async () => (await server.open({ version, answerOnly: true })).opening as Call,
+  );
+}
+
+/** A probe that reads the answer to a version that no server has. */
+function withUnknownVersion(judge: (call: Call, server: Subject) => Outcome | Promise<Outcome>): Rule["probe"] {
+  return async (server: Subject): Promise<Outcome> => {
+    const call = await askFor(server, UNKNOWN_VERSION);
+    return isAnswered(call) ? judge(call, server) : notChecked(`A second initialize got ${answerText(call)}.`);
+  };
+}
+
+const counterOffer = rule({
+  id: "lifecycle/counter-offer",
+  title: "An unknown version is met with one that the server speaks",
+  level: "must",
+  revisions: HANDSHAKE,
+  spec: NEGOTIATION,
+  fix: "Echo `protocolVersion` only if the server speaks it. Otherwise answer with the newest version that it does.",
+  faults: ["echo-any-version"],
+  yieldsTo: ["lifecycle/initialize-result"],
+  stage: "disruptive",
+  probe: withUnknownVersion(async (call, server) => {
+    const offered = resultOf(call)?.protocolVersion;
+    if (TOLERATED_CODES.includes(codeOf(call))) return pass;
+    // A server that takes one session only turns down every later `initialize`.
+    if (!resultOf(call) && !resultOf(await askFor(server, server.revision)))
+      return notChecked("The server accepts only one initialize.");
+    if (resultOf(call) && offered !== UNKNOWN_VERSION) return undefined;
+    const actual = resultOf(call) ? "that same version" : answerText(call);
+    return fail(
+      `initialize with the version ${UNKNOWN_VERSION} got ${actual}.`,
+      "a version that the server speaks",
+      actual,
+      call,
+    );
+  }),
+  onAnswer: answersTo("initialize", (call) => {
+    const offered = resultOf(call)?.protocolVersion;
+    if (typeof offered !== "string" || offered === call.params?.protocolVersion) return undefined;
+    const isStateless = isRevision(offered) && !has(offered, "handshake");
+    if (/^\d{4}-\d\d-\d\d$/.test(offered) && !isStateless) return pass;
+    return fail(
+      `initialize got the version ${briefly(offered)}, which no revision with a handshake has.`,
+      "a revision's date",
+      briefly(offered),
+    );
+  }),
+});
+
+const offerNotError = rule({
+  id: "lifecycle/counter-offer-not-error",
+  title: "An unknown version gets a counter-offer rather than an error",
+  level: "advice",
+  revisions: HANDSHAKE,
+  spec: NEGOTIATION,
+  fix: "Answer with the newest version that the server speaks. The specification shows this error too, but a newer client can't connect after it.",
+  faults: ["refuse-unknown-version"],
+  stage: "disruptive",
+  probe: withUnknownVersion((call) => {
+    if (!TOLERATED_CODES.includes(codeOf(call))) return resultOf(call) && pass;
+    return fail(
+      `initialize with the version ${UNKNOWN_VERSION} got ${answerText(call)}.`,
+      "a counter-offer",
+      answerText(call),
+      call,
+    );
+  }),
+});
+
+const offersLatest = rule({
+  id: "lifecycle/counter-offer-is-latest",
+  title: "A counter-offer is the newest version that the server speaks",
+  level: "should",
+  revisions: HANDSHAKE,
+  spec: NEGOTIATION,
+  fix: "Fall back to the newest version that the server speaks, not the oldest.",
+  faults: ["offer-oldest-version"],
+  stage: "disruptive",
+  probe: withUnknownVersion(async (call, server) => {
+    const offered = resultOf(call)?.protocolVersion;
+    if (!isRevision(offered)) return undefined;
+    const newer = HANDSHAKE.slice(HANDSHAKE.indexOf(offered) + 1);
+    let latest = newestOf(server.run.spoken.filter((revision) => newer.includes(revision)));
+    const untried = newer.at(-1);
+    if (!latest && untried && resultOf(await askFor(server, untried))?.protocolVersion === untried) latest = untried;
+    return latest
+      ? fail(`The counter-offer is ${offered}, though the server speaks ${latest}.`, latest, offered, call)
+      : pass;
+  }),
+});
+
+const sameVersion = rule({
+  id: "lifecycle/same-version",
+  title: "A version that the server speaks is agreed to",
+  level: "must",
+  revisions: HANDSHAKE,
+  spec: NEGOTIATION,
+  fix: "If the server speaks the version that the client asks for, answer with that version.",
+  faults: ["offer-version-then-refuse-it"],
+  stage: "disruptive",
+  probe: withUnknownVersion(async (first, server) => {
+    const offered = resultOf(first)?.protocolVersion;
+    if (!isRevision(offered) || !has(offered, "handshake") || server.run.spoken.includes(offered)) return pass;
+    const call = await askFor(server, offered);
+    const agreed = resultOf(call)?.protocolVersion;
+    if (agreed === offered || !isAnswered(call)) return pass;
+    const actual = agreed === undefined ? answerText(call) : briefly(agreed);
+    return fail(`The server offers ${offered}, but asking for it got ${actual}.`, offered, actual, call, first);
+  }),
+});
+
+const noEarlyRequests = rule({
+  id: "lifecycle/no-early-requests",
+  title: "The server asks for nothing until the client is initialized",
+  level: "should",
+  revisions: HANDSHAKE,
+  spec: "basic/lifecycle#initialization",
+  fix: "Wait for `notifications/initialized` before sending any request but `ping`.",
+  faults: ["request-before-initialized"],
+  yieldsTo: ["jsonrpc/id-only-in-requests"],
+  onMessage({ kind, method, call }, { conversation: { initialize, initialized } }) {
+    if (call && call === initialize) return pass;
+    if (kind !== "request" || method === "ping" || !initialize || initialized) return undefined;
+    return fail(
+      `The server sent ${method} before notifications/initialized.`,
+      "no request yet",
+      `${method}`,
+      initialize,
+    );
+  },
+});
+
+const ping = rule({
+  id: "ping/empty-result",
+  title: "A ping gets an empty result",
+  level: "must",
+  revisions: HANDSHAKE,
+  spec: "basic/utilities/ping#behavior-requirements",
+  fix: "Answer `ping` with `{}`.",
+  faults: ["ping-says-pong", "no-ping"],
+  yieldsTo: ["jsonrpc/envelope", "jsonrpc/same-id"],
+  probe: async (server) => void (await server.request("ping")),
+  onAnswer: answersTo("ping", (call) => {
+    const result = dig(call.response.value, "result");
+    const extra = isObject(result)
+      ? Object.keys(result).filter((key) => key !== "_meta" && key !== "resultType")
+      : undefined;
+    if (extra?.length === 0) return pass;
+    if (
+      call.request.inBatch ||
+      ((call.request.http?.response?.status ?? 200) >= 400 && codeOf(call) !== ErrorCode.methodNotFound)
+    )
+      return undefined;
+    const actual = extra ? `a result with ${briefly(extra[0])}` : answerText(call);
+    return fail(`ping got ${actual}.`, "{}", actual);
+  }),
+});
+
+export const LIFECYCLE_RULES: Rule[] = [counterOffer, offerNotError, offersLatest, sameVersion, noEarlyRequests, ping];

@@ -1,0 +1,154 @@
+// Each message against its revision's schema.
+import { dig } from "../../../protocol/json.ts";
+import { META } from "../../../protocol/messages.ts";
+import { type Problem, pointerTo } from "../../../protocol/problem.ts";
+import { REVISIONS, type Revision, since } from "../../../protocol/revisions.ts";
+import { checkParams, checkResult } from "../../../protocol/schemas/index.ts";
+import type { Call } from "../../../protocol/traffic.ts";
+import { nameOf, nameOfMessage } from "../describe.ts";
+import { notChecked, type Outcome } from "../outcome.ts";
+import { finalResultOf, isOrdinary, resultOf } from "../reading.ts";
+import { type Rule, rule } from "../rule.ts";
+import { expectNoProblems, HANDSHAKE, isInBand, STATELESS } from "./shared.ts";
+
+/** What is wrong here is wrong in every result alike, so each has one rule of its own. */
+const COMMON_FIELDS = [
+  "/result/resultType",
+  "/result/ttlMs",
+  "/result/cacheScope",
+  pointerTo(["result", "_meta", META.serverInfo]),
+];
+
+export function resultProblems(call: Call, revision: Revision, method: string = call.method): Problem[] {
+  const problems = checkResult(revision, method, resultOf(call), call.params);
+  return problems.filter(({ pointer }) => !COMMON_FIELDS.some((field) => pointer.startsWith(field)));
+}
+
+type About = Pick<Rule, "id" | "spec" | "faults"> & Partial<Rule>;
+
+function resultRule(methods: string[], about: About): Rule {
+  const named = methods.map((method) => `\`${method}\``).join(" and ");
+  return rule({
+    title: methods.length > 1 ? `The results of ${named} fit the schema` : `The result of ${named} fits the schema`,
+    level: "must",
+    revisions: REVISIONS,
+    fix: "Send what the revision's schema asks for at that path. Leave an optional field out rather than setting it to null.",
+    onAnswer(call, { revision }): Outcome {
+      if (!methods.includes(call.method) || !finalResultOf(call) || !isOrdinary(call)) return undefined;
+      return expectNoProblems(resultProblems(call, revision), `the result of ${nameOf(call)}`);
+    },
+    ...about,
+  });
+}
+
+function paramsRule(kind: "request" | "notification", about: About): Rule {
+  return rule({
+    title: `The server's ${kind}s fit the schema`,
+    level: "must",
+    revisions: REVISIONS,
+    fix: "Send the params that the revision's schema asks for at that path.",
+    yieldsTo: ["jsonrpc/envelope", "jsonrpc/id-only-in-requests"],
+    onMessage(message, { revision }): Outcome {
+      if (message.kind !== kind || !isInBand(message)) return undefined;
+      const problems = checkParams(revision, message.method as string, dig(message.value, "params"));
+      return expectNoProblems(problems, `the ${kind} ${nameOfMessage(message)}`);
+    },
+    ...about,
+  });
+}
+
+export const SHAPE_RULES: Rule[] = [
+  resultRule(["initialize"], {
+    id: "lifecycle/initialize-result",
+    revisions: HANDSHAKE,
+    spec: "basic/lifecycle#initialization",
+    faults: ["omit-server-version"],
+  }),
+  resultRule(["server/discover"], {
+    id: "discover/result",
+    revisions: STATELESS,
+    spec: "server/discover#discoverresult",
+    faults: ["discover-null-instructions"],
+  }),
+  resultRule(["tools/list"], {
+    id: "tools/list-result",
+    spec: "server/tools#listing-tools",
+    needs: "tools",
+    faults: ["null-description", "null-cursor", "omit-input-schema"],
+  }),
+  resultRule(["tools/call"], {
+    id: "tools/call-result",
+    spec: "server/tools#tool-result",
+    needs: "tools",
+    faults: ["unknown-content-type", "content-as-string"],
+    async probe(server): Promise<Outcome> {
+      const tools = await server.list("tools");
+      const called = new Set(server.toolRuns.filter(({ calls }) => resultOf(calls.at(-1))).map(({ name }) => name));
+      const advice = server.wire.options.noCalls
+        ? "Leave out --no-calls."
+        : "Name others with --call, or annotate them with readOnlyHint.";
+      const message = `${called.size} of ${tools.length} tools gave a result.${called.size < tools.length ? ` ${advice}` : ""}`;
+      return called.size > 0 || tools.length === 0 ? { status: "pass", message } : notChecked(message);
+    },
+  }),
+  resultRule(["resources/list", "resources/templates/list"], {
+    id: "resources/list-result",
+    spec: "server/resources#listing-resources",
+    needs: "resources",
+    faults: ["resource-without-name"],
+  }),
+  resultRule(["resources/read"], {
+    id: "resources/read-result",
+    spec: "server/resources#reading-resources",
+    needs: "resources",
+    faults: ["contents-without-uri"],
+  }),
+  resultRule(["prompts/list"], {
+    id: "prompts/list-result",
+    spec: "server/prompts#listing-prompts",
+    needs: "prompts",
+    faults: ["prompt-arguments-as-object"],
+  }),
+  resultRule(["prompts/get"], {
+    id: "prompts/get-result",
+    spec: "server/prompts#getting-a-prompt",
+    needs: "prompts",
+    faults: ["system-role"],
+  }),
+  resultRule(["completion/complete"], {
+    id: "completion/result",
+    spec: "server/utilities/completion#completeresult",
+    faults: ["completion-values-as-objects"],
+    yieldsTo: ["completion/at-most-100"],
+  }),
+  resultRule(["tasks/get", "tasks/list", "tasks/cancel"], {
+    id: "tasks/result-shape",
+    title: "Tasks fit the schema",
+    revisions: since("2025-11-25"),
+    spec: {
+      "2025-11-25": "basic/utilities/tasks#task",
+      "2026-07-28": "https://modelcontextprotocol.io/extensions/tasks/overview",
+    },
+    faults: ["task-without-creation-time"],
+    onAnswer(call, { revision }): Outcome {
+      const result = resultOf(call);
+      const isCreated =
+        call.method === "tools/call" && (result?.resultType === "task" || (call.params?.task && result?.task));
+      const isState = result && call.method.startsWith("tasks/") && call.method !== "tasks/result";
+      return isCreated || isState
+        ? expectNoProblems(resultProblems(call, revision), `the result of ${nameOf(call)}`)
+        : undefined;
+    },
+  }),
+  paramsRule("notification", {
+    id: "messages/notification-params",
+    spec: { "2024-11-05": "basic#schema", "2025-06-18": "schema" },
+    faults: ["unknown-log-level"],
+  }),
+  paramsRule("request", {
+    id: "messages/request-params",
+    revisions: HANDSHAKE,
+    spec: { "2024-11-05": "basic#schema", "2025-06-18": "schema" },
+    faults: ["sampling-without-max-tokens"],
+  }),
+];

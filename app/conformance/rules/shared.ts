@@ -1,0 +1,105 @@
+import { HEADER, headerValue, isSuccess, mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
+import { dig } from "../../../protocol/json.ts";
+import { describeProblems, type Problem } from "../../../protocol/problem.ts";
+import { revisionsWith } from "../../../protocol/revisions.ts";
+import type { Call, HttpExchange, WireMessage } from "../../../protocol/traffic.ts";
+import { answerText, capitalized, nameOf, statusLine } from "../describe.ts";
+import { isMalformed } from "../history.ts";
+import { fail, type Outcome, pass } from "../outcome.ts";
+import { codeOf, isTurnedAway } from "../reading.ts";
+import type { ByRevision, Level } from "../rule.ts";
+
+export const HANDSHAKE = revisionsWith("handshake");
+export const STATELESS = revisionsWith("discover");
+export const SESSIONS = revisionsWith("sessions");
+export const STREAMABLE = revisionsWith("streamableHttp");
+
+/** The level of "only use capabilities that were negotiated". */
+export const NEGOTIATED: ByRevision<Level> = { "2024-11-05": "should", "2025-06-18": "must" };
+export const JSON_RPC = "https://www.jsonrpc.org/specification";
+export const NEEDS_CALL = "No tool that was called showed it. Name one that does with --call.";
+
+export function basePage(anchor: string): ByRevision<string> {
+  return { "2024-11-05": `basic/messages#${anchor}`, "2025-03-26": `basic#${anchor}` };
+}
+
+export function httpPage(anchor: string, statelessAnchor: string = anchor): ByRevision<string> {
+  return {
+    "2025-03-26": `basic/transports#${anchor}`,
+    "2026-07-28": `basic/transports/streamable-http#${statelessAnchor}`,
+  };
+}
+
+export function utilityPage(page: string): ByRevision<string> {
+  return { "2024-11-05": `basic/utilities/${page}`, "2026-07-28": `basic/patterns/${page}` };
+}
+
+/** `what` names the request, such as "prompts/get for an unknown prompt". */
+export function expectCode(call: Call, code: number, what: string = nameOf(call)): Outcome {
+  if (codeOf(call) === code) return pass;
+  const actual = answerText(call);
+  return fail(`${capitalized(what)} got ${actual}; expected error ${code}.`, `error ${code}`, actual, call);
+}
+
+export function expectStatus(exchange: HttpExchange, status: number, what: string): Outcome {
+  if (exchange.response?.status === status) return pass;
+  if (!exchange.response || isTurnedAway(exchange)) return undefined;
+  const actual = statusLine(exchange);
+  return fail(`${capitalized(what)} got ${actual}; expected ${status}.`, `HTTP ${status}`, actual, exchange);
+}
+
+export function expectNoProblems(problems: Problem[], what: string, schema = "the schema"): Outcome {
+  if (problems.length === 0) return pass;
+  const actual = describeProblems(problems);
+  return fail(`${capitalized(what)} breaks ${schema}: ${actual}.`, `a value that fits ${schema}`, actual);
+}
+
+/** Whether an exchange is MCP at all. A log may hold sign-ins, and a HAR file anything. */
+export function isMcp({ request, sent, conversation }: HttpExchange): boolean {
+  if (conversation.transport === "sse") return true;
+  if (request.method === "POST") return sent.some(({ value }) => dig(value, "jsonrpc") !== undefined);
+  const isNamed = [HEADER.sessionId, HEADER.protocolVersion].some((name) => headerValue(request.headers, name));
+  const wantsStream = headerValue(request.headers, "accept")?.includes(SSE_TYPE) ?? false;
+  return request.method === "GET" && wantsStream && (isNamed || conversation.initialize !== undefined);
+}
+
+export function isStream({ response }: HttpExchange): boolean {
+  return response !== undefined && isSuccess(response.status) && mediaTypeOf(response.headers) === SSE_TYPE;
+}
+
+/** Whether a server's text stands where only MCP messages may: not in an HTTP error, or a receipt for a POST. */
+export function isInBand({ http, conversation }: WireMessage): boolean {
+  if (!http) return true;
+  if (conversation.transport === "sse") return http === conversation.stream;
+  const asked = http.request.method === "GET" || soundRequestsOf(http).length > 0;
+  return asked && isMcp(http) && isSuccess(http.response?.status ?? 0);
+}
+
+/** The well-formed requests that a POST carried. */
+export function soundRequestsOf({ sent }: HttpExchange): Call[] {
+  return sent.some(isMalformed) ? [] : sent.flatMap(({ kind, call }) => (kind === "request" && call ? [call] : []));
+}
+
+export function requestHeader({ request }: HttpExchange, name: string): string | undefined {
+  return headerValue(request.headers, name);
+}
+
+export function responseHeader({ response }: HttpExchange, name: string): string | undefined {
+  return headerValue(response?.headers ?? [], name);
+}
+
+/** Adds to a set that forgets its oldest member past a size, so that a long session costs no more than a short one. */
+export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, most = 10_000): void {
+  map.set(key, value);
+  if (map.size > most) map.delete(map.keys().next().value as Key);
+}
+
+/** Whether some ids could be guessed: they are short, or count up. */
+export function whyGuessable(ids: string[]): string | undefined {
+  const [first = "", second] = ids;
+  if (first.length < 12 || /^\D{0,16}\d{1,16}$/.test(first)) return "is too short or plain to hold enough randomness";
+  if (second === undefined) return undefined;
+  if (first === second) return "was issued twice";
+  const differing = [...first].filter((character, index) => character !== second[index]).length;
+  return first.length === second.length && differing < 6 ? "differs from the next in only a few characters" : undefined;
+}

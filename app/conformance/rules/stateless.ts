@@ -1,0 +1,276 @@
+// What takes the handshake's place from 2026-07-28: discovery, and metadata on each request and result.
+import { HEADER } from "../../../protocol/http.ts";
+import { dig, isObject, stringifyJson } from "../../../protocol/json.ts";
+import { ErrorCode } from "../../../protocol/jsonrpc.ts";
+import { EXTENSION, LISTS, type ListKind, META } from "../../../protocol/messages.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import { isRevision } from "../../../protocol/revisions.ts";
+import type { Call } from "../../../protocol/traffic.ts";
+import { answerText, nameOf } from "../describe.ts";
+import { isMalformed } from "../history.ts";
+import { fail, notApplicable, type Outcome, pass, worstOf } from "../outcome.ts";
+import { answersTo, codeOf, declares, isAnswered, isOrdinary, isTurnedAway, resultOf } from "../reading.ts";
+import { type Rule, rule } from "../rule.ts";
+import type { Subject } from "../run/subject.ts";
+import { expectCode, expectStatus, isInBand, requestHeader, STATELESS } from "./shared.ts";
+
+const UNKNOWN_VERSION = "2999-01-01";
+const NEGOTIATION = "basic/versioning#protocol-version-negotiation";
+const VERSION = META.protocolVersion;
+
+/** Discovery, and a list if there is one: a server may treat the first as a special case. */
+export function harmlessMethods(server: Subject): string[] {
+  const kind = (Object.keys(LISTS) as ListKind[]).find((each) => server.declares(LISTS[each].capability));
+  return ["server/discover", ...(kind ? [LISTS[kind].method] : [])];
+}
+
+/** A refusal is a code, and over HTTP the status 400 too. */
+export function expectBadRequest(call: Call, code: number, what: string): Outcome {
+  const { http } = call.request;
+  if (isTurnedAway(http) || (!call.response && !http?.response)) return undefined;
+  return worstOf([expectCode(call, code, what), http && expectStatus(http, 400, what)]);
+}
+
+const discover = rule({
+  id: "discover/implemented",
+  title: "`server/discover` names the versions that the server speaks",
+  level: "must",
+  revisions: STATELESS,
+  spec: "server/discover",
+  fix: "Answer `server/discover` with `supportedVersions` and `capabilities`.",
+  faults: ["no-discover", "discover-omits-version"],
+  yieldsTo: ["discover/result"],
+  onAnswer: answersTo("server/discover", (call, { revision }) => {
+    const versions = resultOf(call)?.supportedVersions;
+    if (!resultOf(call)) {
+      const isAboutMeta = codeOf(call) === ErrorCode.invalidParams && call.request.conversation.serverCapabilities;
+      return isAboutMeta ? undefined : fail(`server/discover got ${answerText(call)}.`, "a result", answerText(call));
+    }
+    if (!Array.isArray(versions) || versions.includes(revision)) return pass;
+    const actual = stringifyJson(versions.slice(0, 10));
+    return fail(
+      `supportedVersions lacks ${revision}, in which the server has just answered.`,
+      `a list with ${revision}`,
+      actual,
+    );
+  }),
+});
+
+const unsupportedVersion = rule({
+  id: "versions/unsupported-version",
+  title: "An unknown version gets -32022, with the versions that the server speaks",
+  level: "must",
+  revisions: STATELESS,
+  spec: NEGOTIATION,
+  fix: "Check the version of every request. Answer an unknown one with -32022 and `data.supported`, and over HTTP with 400.",
+  faults: ["serve-any-version"],
+  yieldsTo: ["errors/data", "jsonrpc/envelope"],
+  stage: "disruptive",
+  async probe(server) {
+    const options = { meta: { [VERSION]: UNKNOWN_VERSION }, headers: { [HEADER.protocolVersion]: UNKNOWN_VERSION } };
+    // A process may settle on an era with its first request, so this is a first request too.
+    const session = server.transport === "stdio" ? await server.open() : await server.session();
+    for (const method of harmlessMethods(server)) await session.request(method, undefined, options);
+    server.adopt(session);
+    await server.request("server/discover");
+    await server.request(harmlessMethods(server).at(-1) as string, undefined, { ...options, mayIgnore: true });
+  },
+  onAnswer(call, { revision }) {
+    const asked = dig(call.params, "_meta", VERSION);
+    const { http } = call.request;
+    if (
+      typeof asked !== "string" ||
+      isRevision(asked) ||
+      (http && requestHeader(http, HEADER.protocolVersion) !== asked)
+    )
+      return undefined;
+    // A revision that is newer than our table may be one that the server does speak.
+    if (asked !== UNKNOWN_VERSION && asked > revision && resultOf(call)) return undefined;
+    const refusal = expectBadRequest(
+      call,
+      ErrorCode.unsupportedVersion,
+      `${nameOf(call)} with the version ${briefly(asked)}`,
+    );
+    const data = dig(call.response.value, "error", "data");
+    const [supported, requested] = [dig(data, "supported"), dig(data, "requested")];
+    if (refusal?.status !== "pass" || !Array.isArray(supported)) return refusal;
+    if (!supported.includes(revision))
+      return fail(
+        `data.supported lacks ${revision}, which the server speaks.`,
+        `a list with ${revision}`,
+        stringifyJson(supported.slice(0, 10)),
+      );
+    return requested === asked
+      ? pass
+      : fail("data.requested is not the version that was asked for.", briefly(asked), briefly(requested));
+  },
+});
+
+const requiredMeta = rule({
+  id: "meta/required-fields",
+  title: "A request without its version or capabilities gets -32602",
+  level: "must",
+  revisions: STATELESS,
+  spec: "basic#meta",
+  fix: "Reject a request whose `_meta` lacks the version or the client's capabilities with -32602, and over HTTP with 400.",
+  faults: ["assume-missing-meta"],
+  yieldsTo: ["jsonrpc/envelope"],
+  stage: "hazardous",
+  async probe(server) {
+    const outcomes: Outcome[] = [];
+    // Over stdio, a request that names no version may be meant for the other era.
+    const keys =
+      server.transport === "http" || (await server.isStatelessOnly())
+        ? [META.clientCapabilities, VERSION]
+        : [META.clientCapabilities];
+    for (const key of keys) {
+      for (const method of harmlessMethods(server)) {
+        const call = await server.request(method, undefined, { meta: { [key]: undefined }, mayIgnore: true });
+        // A version in the header alone is a mismatch as much as an omission.
+        const code =
+          key === VERSION && codeOf(call) === ErrorCode.headerMismatch
+            ? ErrorCode.headerMismatch
+            : ErrorCode.invalidParams;
+        outcomes.push(expectBadRequest(call, code, `${method} without ${key}`));
+      }
+    }
+    return worstOf(outcomes);
+  },
+});
+
+const optionalClientInfo = rule({
+  id: "meta/client-info-optional",
+  title: "A request is served without the client's name, and without any before it",
+  level: "must",
+  revisions: STATELESS,
+  spec: "basic#statelessness",
+  fix: "Take all that a request needs from that request. Neither `clientInfo` nor an earlier `server/discover` is required.",
+  faults: ["require-client-info"],
+  stage: "disruptive",
+  async probe(server) {
+    const method = harmlessMethods(server).at(-1) as string;
+    if (!resultOf(await server.request(method))) return undefined;
+    const session = await server.open({ offer: "none" });
+    const call = await session.request(method, undefined, { meta: { [META.clientInfo]: undefined } });
+    if (resultOf(call) || !isAnswered(call)) return resultOf(call) && pass;
+    return fail(
+      `${method} as a first request, without clientInfo, got ${answerText(call)}.`,
+      "a result",
+      answerText(call),
+      call,
+    );
+  },
+});
+
+const resultType = rule({
+  id: "results/result-type",
+  title: "Every result has a `resultType` that the client knows",
+  level: "must",
+  revisions: STATELESS,
+  spec: "basic#resulttype",
+  fix: 'Add `"resultType": "complete"` to every final result.',
+  faults: ["omit-result-type"],
+  onAnswer(call) {
+    const result = resultOf(call);
+    if (!result || !isOrdinary(call)) return undefined;
+    const extensions = dig(call.params, "_meta", META.clientCapabilities, "extensions");
+    const mayBeExtended =
+      isObject(extensions) && Object.keys(extensions).some((id) => id !== EXTENSION.tasks && id !== EXTENSION.apps);
+    const type = result.resultType;
+    if (["complete", "input_required", "task"].includes(type as string) || (mayBeExtended && typeof type === "string"))
+      return pass;
+    const actual = type === undefined ? "no resultType" : `the resultType ${briefly(type)}`;
+    return fail(`The result of ${nameOf(call)} has ${actual}.`, '"complete" or "input_required"', actual);
+  },
+});
+
+const serverInfo = rule({
+  id: "results/server-info",
+  title: "Every result names the server",
+  level: "should",
+  revisions: STATELESS,
+  spec: "basic#meta",
+  fix: `Put the server's name and version in each result's \`_meta\`, under \`${META.serverInfo}\`.`,
+  faults: ["omit-server-info"],
+  yieldsTo: ["jsonrpc/unknown-method-is-error"],
+  onAnswer(call) {
+    if (!resultOf(call) || !isOrdinary(call)) return undefined;
+    const info = dig(resultOf(call), "_meta", META.serverInfo);
+    if (typeof dig(info, "name") === "string" && typeof dig(info, "version") === "string") return pass;
+    const actual = info === undefined ? "no serverInfo" : "a serverInfo without a name or a version";
+    return fail(`The result of ${nameOf(call)} has ${actual}.`, "serverInfo in _meta", actual);
+  },
+});
+
+const noServerRequests = rule({
+  id: "stateless/no-server-requests",
+  title: "The server sends no requests",
+  level: "must",
+  revisions: STATELESS,
+  spec: "basic/transports#messages",
+  fix: 'Ask for input with a result whose `resultType` is "input_required".',
+  faults: ["send-request-when-stateless"],
+  yieldsTo: ["jsonrpc/id-only-in-requests"],
+  onMessage(message) {
+    if (message.kind !== "request" || isMalformed(message)) return isInBand(message) ? pass : undefined;
+    return fail(`The server sent the request ${message.method}.`, "no request", `${message.method}`);
+  },
+});
+
+const namesVersions = rule({
+  id: "versions/named-to-older-clients",
+  title: "A server without a handshake names its versions when it turns down `initialize`",
+  level: "should",
+  revisions: STATELESS,
+  spec: "basic/versioning#backward-compatibility-with-initialization-based-versions",
+  fix: "Put the versions that the server speaks into the error for `initialize`. It is all that an older client's user will see.",
+  faults: ["refuse-initialize-without-versions"],
+  stage: "disruptive",
+  async probe(server) {
+    if (!(await server.isStatelessOnly())) return notApplicable("The server speaks a revision with a handshake too.");
+    const call = await server.handshakeAttempt();
+    const said = call?.response?.text ?? call?.request.http?.body?.text;
+    if (!call || said === undefined || isTurnedAway(call.request.http)) return undefined;
+    return said.includes(server.revision)
+      ? pass
+      : fail(
+          `The error for initialize doesn't name ${server.revision}.`,
+          `an error that names ${server.revision}`,
+          answerText(call),
+          call,
+        );
+  },
+});
+
+const missingCapability = rule({
+  id: "capabilities/missing-is-32021",
+  title: "-32021 names a capability that the client lacks, with HTTP 400",
+  level: "must",
+  revisions: STATELESS,
+  spec: "basic#meta",
+  fix: "List only what the request didn't declare in `data.requiredCapabilities`, and over HTTP answer with 400.",
+  faults: ["missing-capability-with-200"],
+  yieldsTo: ["errors/data"],
+  onAnswer(call) {
+    if (codeOf(call) !== ErrorCode.missingClientCapability) return undefined;
+    const required = dig(call.response.value, "error", "data", "requiredCapabilities");
+    if (isObject(required) && !Object.keys(required).some((name) => declares(required, name))) {
+      return fail(`The error -32021 for ${nameOf(call)} names no capability.`, "the missing capabilities", "none");
+    }
+    // Once a stream has begun, its status can't be taken back.
+    const { http } = call.request;
+    return http && http.received.length === 1 ? expectStatus(http, 400, `${nameOf(call)}, refused with -32021,`) : pass;
+  },
+});
+
+export const STATELESS_RULES: Rule[] = [
+  discover,
+  unsupportedVersion,
+  requiredMeta,
+  optionalClientInfo,
+  resultType,
+  serverInfo,
+  noServerRequests,
+  namesVersions,
+  missingCapability,
+];

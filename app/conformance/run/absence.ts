@@ -1,0 +1,31 @@
+import type { Revision } from "../../../protocol/revisions.ts";
+import { ConnectionError } from "../../client/errors.ts";
+import { httpFailure } from "../../client/transports/http-failure.ts";
+import { exitFailure } from "../../client/transports/stdio.ts";
+import type { Connector } from "./connector.ts";
+import type { Greeting } from "./greeting.ts";
+import { ProcessLink } from "./links.ts";
+
+/** The error for a run that found no server to report on. */
+export function absenceError(connector: Connector, revision: Revision, greeting: Greeting): ConnectionError {
+  const { status, got, exchange, session } = greeting;
+  const { port, target, wire } = connector;
+  if (status === "declined") {
+    return new ConnectionError("revision", `The server doesn't speak ${revision}: asking for it got ${got}.`);
+  }
+  const error = exchange && port?.errorOf(exchange);
+  if (error instanceof ConnectionError) return error;
+  if (exchange?.response) {
+    return httpFailure(
+      { response: { ...exchange.response, body: null }, url: exchange.request.url },
+      exchange.body?.text ?? "",
+    );
+  }
+  const exit = session?.conversation?.ended;
+  const hasQuit = exit?.kind === "process-exit" && exit.at - (greeting.call?.request.entry.at ?? 0) < wire.timeoutMs;
+  if (hasQuit && session?.link instanceof ProcessLink && "command" in target) {
+    const { code, signal, error, errorCode } = exit;
+    return exitFailure(target.command, { code, signal, error, errorCode }, session.link.stderr.join("\n"));
+  }
+  return new ConnectionError("timeout", `The server didn't answer within ${wire.timeoutMs} ms.`);
+}

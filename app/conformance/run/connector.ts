@@ -1,0 +1,113 @@
+import { HEADER, type HttpFetch, isSuccess } from "../../../protocol/http.ts";
+import { dig, type JsonObject, stringifyJson } from "../../../protocol/json.ts";
+import { PRODUCT } from "../../../protocol/product.ts";
+import { has, isRevision, type Revision, type TransportKind } from "../../../protocol/revisions.ts";
+import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
+import { handlerFetch } from "../../client/handler-fetch.ts";
+import type { Target } from "../../client/options.ts";
+import { HttpPort } from "./http-port.ts";
+import { type Link, openSse, POST_HEADERS, PostLink, ProcessLink } from "./links.ts";
+import type { CheckTarget } from "./options.ts";
+import { Session, statelessMeta } from "./session.ts";
+import { capabilitiesFor, type Offer } from "./stand-in.ts";
+import type { Wire } from "./wire.ts";
+
+export interface OpenOptions {
+  /** The version to ask for, which need not be a real one. */
+  version?: string;
+  offer?: Offer;
+  /** Stop at the answer to `initialize`. */
+  answerOnly?: boolean;
+  waitMs?: number;
+}
+
+/** What came of trying to open a session. Over HTTP+SSE it can fail as early as the stream. */
+export interface Opened {
+  session?: Session;
+  stream?: HttpExchange;
+}
+
+const HANDLER_URL = "http://localhost/mcp";
+
+/** Opens sessions with one server, and closes all of them again. */
+export class Connector {
+  readonly wire: Wire;
+  readonly target: Target;
+  readonly port: HttpPort | undefined;
+  transport: TransportKind;
+  readonly #sessions = new Set<Session>();
+
+  constructor(given: CheckTarget, wire: Wire) {
+    const named = typeof given === "string" ? { url: given } : given;
+    const target = typeof named === "function" ? { url: HANDLER_URL, handler: named } : named;
+    const platformFetch: HttpFetch = (url, init) => fetch(url, init);
+    const base = "handler" in target ? handlerFetch(target.handler) : (wire.options.fetch ?? platformFetch);
+    if (!("url" in target || wire.options.spawn)) throw new TypeError("To check a command, pass `spawn`.");
+    this.wire = wire;
+    this.target = target;
+    this.port = "url" in target ? new HttpPort(target, wire, base) : undefined;
+    this.transport = "url" in target ? (target.transport ?? "http") : "stdio";
+  }
+
+  /** In the stateless era this sends nothing. */
+  async open(revision: Revision, options: OpenOptions = {}): Promise<Opened> {
+    const { wire, port, transport } = this;
+    const { version = revision, offer = "all", answerOnly, waitMs = wire.timeoutMs } = options;
+    const { link, stream } = await this.#link(waitMs);
+    if (!link) return { stream };
+    const session = new Session({ wire, link, port, transport, revision, offer });
+    this.#sessions.add(session);
+    if (!has(revision, "handshake")) return { session };
+    session.opening = await session.request("initialize", initializeParams(version, revision, offer), { waitMs });
+    if (!answerOnly && wasAccepted(session.opening)) await this.confirm(session);
+    return { session, stream };
+  }
+
+  /** Ends the handshake. */
+  async confirm(session: Session): Promise<void> {
+    const { wire, transport } = this;
+    const { http } = session.opening?.request ?? {};
+    // A request that the server sends too early has to arrive before the notification goes out.
+    await wire.until(() => transport === "http" && http?.end, wire.graceMs / 2);
+    await session.notify("notifications/initialized", undefined, { waitMs: wire.patienceMs * 4 });
+    if (transport === "http") session.stream = await session.listen();
+  }
+
+  /** The first request of a revision, for a probe that sends it by itself. */
+  opening(revision: Revision): { headers: Record<string, string>; body: string } {
+    const request = (method: string, params: JsonObject): string =>
+      stringifyJson({ jsonrpc: "2.0", id: this.wire.nextId(), method, params });
+    if (has(revision, "handshake")) {
+      return { headers: POST_HEADERS, body: request("initialize", initializeParams(revision, revision, "none")) };
+    }
+    const headers = { ...POST_HEADERS, [HEADER.protocolVersion]: revision, [HEADER.method]: "server/discover" };
+    return { headers, body: request("server/discover", { _meta: statelessMeta(revision, "none") }) };
+  }
+
+  async close(session: Session): Promise<void> {
+    if (this.#sessions.delete(session)) await session.close();
+  }
+
+  async closeAll(): Promise<void> {
+    for (const session of [...this.#sessions]) await this.close(session);
+    await this.port?.release(this.wire.patienceMs * 4);
+  }
+
+  async #link(waitMs: number): Promise<{ link?: Link; stream?: HttpExchange }> {
+    const { port, wire, target } = this;
+    if (port) return this.transport === "sse" ? openSse(port, wire, waitMs) : { link: new PostLink(port) };
+    // Two copies of a server may fight over a file or a port.
+    await this.closeAll();
+    return "url" in target || !wire.options.spawn ? {} : { link: new ProcessLink(target, wire.options.spawn, wire) };
+  }
+}
+
+export function wasAccepted(call: Call | undefined): call is Call {
+  const status = call?.request.http?.response?.status ?? 200;
+  return dig(call?.response?.value, "result") !== undefined && call?.response?.kind === "result" && isSuccess(status);
+}
+
+function initializeParams(version: string, revision: Revision, offer: Offer): JsonObject {
+  const capabilities = capabilitiesFor(isRevision(version) ? offer : "none", revision);
+  return { protocolVersion: version, capabilities, clientInfo: PRODUCT };
+}

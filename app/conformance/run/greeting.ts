@@ -1,0 +1,125 @@
+// Finds out whether a server speaks a revision, and over which transport.
+import { isSuccess, mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
+import { dig, isObject } from "../../../protocol/json.ts";
+import { ErrorCode } from "../../../protocol/jsonrpc.ts";
+import { LISTS, type ServerCapabilities } from "../../../protocol/messages.ts";
+import { has } from "../../../protocol/revisions.ts";
+import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
+import { answerText, statusLine } from "../describe.ts";
+import { codeOf, resultOf } from "../reading.ts";
+import { wasAccepted } from "./connector.ts";
+import type { Session } from "./session.ts";
+import type { Subject } from "./subject.ts";
+
+export interface Greeting {
+  /**
+   * "declined": it answered properly, and wants another revision. "broken": it is an MCP server, but its answer is
+   * of no use. "absent": nothing like MCP answered.
+   */
+  status: "spoken" | "declined" | "broken" | "absent" | "unauthorized";
+  /** What the server said, to follow "… got". */
+  got: string;
+  call?: Call;
+  exchange?: HttpExchange;
+  session?: Session;
+}
+
+const DATE = /^\d{4}-\d\d-\d\d$/;
+const DECLINING_CODES: unknown[] = [
+  ErrorCode.invalidParams,
+  ErrorCode.methodNotFound,
+  ErrorCode.unsupportedVersion,
+  ErrorCode.headerMismatch,
+];
+
+export function greet(server: Subject, waitMs: number): Promise<Greeting> {
+  return has(server.revision, "handshake") ? shakeHands(server, waitMs) : discover(server, waitMs);
+}
+
+async function shakeHands(server: Subject, waitMs: number): Promise<Greeting> {
+  const { connector, spoken } = server.run;
+  const first = await initialize(server, waitMs);
+  const status = first.exchange?.response?.status ?? 0;
+  const isOlderTransport = [400, 404, 405].includes(status) || first.exchange?.frames[0]?.event === "endpoint";
+  const isUndecided = "url" in connector.target && !connector.target.transport && connector.transport === "http";
+  if (first.status !== "absent" || !isOlderTransport || !isUndecided || spoken.length > 0) return first;
+  connector.port?.abort(first.exchange);
+  connector.transport = "sse";
+  server.wire.judge.forget(server.revision);
+  const second = await initialize(server, waitMs);
+  if (second.status !== "absent") return second;
+  connector.transport = "http";
+  return first;
+}
+
+async function initialize(server: Subject, waitMs: number): Promise<Greeting> {
+  const { connector, spoken } = server.run;
+  const { session, stream } = await connector.open(server.revision, { answerOnly: true, waitMs });
+  if (!session?.opening) {
+    const isStream =
+      isSuccess(stream?.response?.status ?? 0) && mediaTypeOf(stream?.response?.headers ?? []) === SSE_TYPE;
+    const status = isStream || stream?.body?.text.includes("endpoint\n") ? "broken" : refusalOf(stream);
+    return { status, got: stream ? statusLine(stream) : "nothing", exchange: stream };
+  }
+  const call = session.opening;
+  const greeting = { got: answerText(call), call, exchange: call.request.http, session };
+  if (!wasAccepted(call)) return { ...greeting, status: await failureOf(call, session, server) };
+  const version = resultOf(call)?.protocolVersion;
+  const isVersion = typeof version === "string" && DATE.test(version);
+  // A server that can't name its version is checked as if it had agreed, so that its other faults show too.
+  if (isVersion ? version !== server.revision : spoken.length > 0) {
+    return { ...greeting, status: "declined", got: `the counter-offer ${String(version)}` };
+  }
+  await connector.confirm(session);
+  server.capabilities = await capabilitiesOf(call, session);
+  return { ...greeting, status: "spoken" };
+}
+
+async function discover(server: Subject, waitMs: number): Promise<Greeting> {
+  const { revision, run, wire } = server;
+  const { session } = await run.connector.open(revision);
+  if (!session) return { status: "absent", got: "nothing" };
+  const call = await session.request("server/discover", undefined, { waitMs });
+  const greeting = { got: answerText(call), call, exchange: call.request.http, session };
+  const versions = resultOf(call)?.supportedVersions;
+  let isSpoken = Array.isArray(versions) ? versions.includes(revision) : resultOf(call)?.resultType !== undefined;
+  const isRefused = codeOf(call) === ErrorCode.unsupportedVersion || refusalOf(call.request.http) === "unauthorized";
+  // Discovery may be the very thing that is broken. An older server may serve a list too, but not with `resultType`.
+  for (const { method } of !isSpoken && !isRefused && call.response ? Object.values(LISTS) : []) {
+    const list = await session.request(method, undefined, { waitMs: wire.patienceMs * 2 });
+    isSpoken = resultOf(list)?.resultType !== undefined;
+    if (codeOf(list) !== ErrorCode.methodNotFound) break;
+  }
+  isSpoken ||= run.spoken.length === 0 && isObject(resultOf(call)?.capabilities) && !Array.isArray(versions);
+  if (!isSpoken)
+    return { ...greeting, status: wasAccepted(call) ? "declined" : await failureOf(call, session, server) };
+  server.capabilities = await capabilitiesOf(call, session);
+  return { ...greeting, status: "spoken" };
+}
+
+async function failureOf(call: Call, session: Session, { run }: Subject): Promise<Greeting["status"]> {
+  const { http, conversation } = call.request;
+  if (refusalOf(http) === "unauthorized") return "unauthorized";
+  if (DECLINING_CODES.includes(codeOf(call))) return "declined";
+  const isRefused = !isSuccess(http?.response?.status ?? 200);
+  if (call.response) return isRefused && call.response.id !== call.request.id ? "absent" : "broken";
+  // A last line that never ended is logged only when the process does.
+  if (!http) await run.connector.close(session);
+  const isAccepted = http?.response?.status === 202 || conversation.transport === "sse";
+  return session.isGarbled(call) || isAccepted ? "broken" : "absent";
+}
+
+function refusalOf(exchange: HttpExchange | undefined): "unauthorized" | "absent" {
+  return [401, 403].includes(exchange?.response?.status ?? 0) ? "unauthorized" : "absent";
+}
+
+/** Where the server fails to say what it offers, its lists say so. */
+async function capabilitiesOf(opening: Call, session: Session): Promise<ServerCapabilities> {
+  const declared = dig(opening.response?.value, "result", "capabilities");
+  if (isObject(declared)) return declared;
+  const found: ServerCapabilities = {};
+  for (const kind of ["tools", "resources", "prompts"] as const) {
+    if (wasAccepted(await session.request(LISTS[kind].method))) found[kind] = {};
+  }
+  return found;
+}

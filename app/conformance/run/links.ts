@@ -1,0 +1,121 @@
+// The three transports, as a checker needs them: any text goes out as it is, and what comes back is read from the log.
+import { HEADER, headerValue, isSuccess, isWebUrl, JSON_TYPE, SSE_TYPE } from "../../../protocol/http.ts";
+import { recordSpawn } from "../../../protocol/recorder.ts";
+import type { CommandLine, ServerProcess, Spawn } from "../../../protocol/stdio.ts";
+import type { Conversation, HttpExchange, WireMessage } from "../../../protocol/traffic.ts";
+import type { HttpPort } from "./http-port.ts";
+import type { Wire } from "./wire.ts";
+
+export interface Sent {
+  /** As the log reads what was sent. */
+  messages: WireMessage[];
+  http?: HttpExchange;
+}
+
+export interface Delivery {
+  headers: Record<string, string>;
+  /** How long HTTP may take to begin its response. With 0, nothing is waited for. */
+  waitMs: number;
+  expectsRefusal?: boolean;
+}
+
+export interface Link {
+  /** Set where the transport itself is the conversation. */
+  readonly conversation?: Conversation;
+  send(text: string, delivery: Delivery): Promise<Sent>;
+  close(): Promise<void>;
+}
+
+export const POST_HEADERS = { "Content-Type": JSON_TYPE, Accept: `${JSON_TYPE}, ${SSE_TYPE}` };
+
+/** Streamable HTTP, and the sending half of HTTP+SSE. */
+export class PostLink implements Link {
+  readonly #port: HttpPort;
+  readonly #url: string | undefined;
+  readonly #stream: HttpExchange | undefined;
+
+  constructor(port: HttpPort, legacy?: { url: string; stream: HttpExchange }) {
+    this.#port = port;
+    this.#url = legacy?.url;
+    this.#stream = legacy?.stream;
+  }
+
+  get conversation(): Conversation | undefined {
+    return this.#stream?.conversation;
+  }
+
+  async send(body: string, { headers, waitMs, expectsRefusal }: Delivery): Promise<Sent> {
+    const probe = { method: "POST", url: this.#url, headers, body, expectsRefusal };
+    const http = await (waitMs === 0 ? this.#port.start(probe) : this.#port.send(probe, waitMs));
+    return { messages: http.sent, http };
+  }
+
+  async close(): Promise<void> {
+    this.#port.abort(this.#stream);
+  }
+}
+
+/** Opens an HTTP+SSE stream. There is a link only if it named an address to post to. */
+export async function openSse(
+  port: HttpPort,
+  wire: Wire,
+  waitMs: number,
+): Promise<{ stream: HttpExchange; link?: Link }> {
+  const stream = await port.send({ method: "GET", headers: { Accept: SSE_TYPE } }, waitMs);
+  const endpoint = (): string | undefined => stream.frames.find(({ event }) => event === "endpoint")?.data;
+  if (isSuccess(stream.response?.status ?? 0)) {
+    await wire.until(() => stream.end || stream.frames.some(({ data }) => data !== undefined), waitMs);
+    await wire.until(() => stream.end || endpoint(), wire.patienceMs);
+  }
+  const [named, base] = [endpoint(), stream.request.url];
+  const url = named && URL.canParse(named, base) ? new URL(named, base).href : "";
+  if (isWebUrl(url)) return { stream, link: new PostLink(port, { url, stream }) };
+  port.abort(stream);
+  return { stream };
+}
+
+export class ProcessLink implements Link {
+  readonly conversation: Conversation;
+  readonly process: ServerProcess;
+  /** The last lines of stderr. */
+  stderr: string[] = [];
+  readonly #wire: Wire;
+
+  constructor(commandLine: CommandLine, spawn: Spawn, wire: Wire) {
+    let conversation: Conversation | undefined;
+    const stopListening = wire.listen((step) => {
+      conversation ??= step.conversation;
+      if (step.conversation !== conversation) return;
+      const { entry } = step;
+      if (entry.kind === "stdio" && entry.stream === "stderr") this.stderr = [...this.stderr.slice(-19), entry.text];
+      if (entry.kind === "process-exit") stopListening();
+    });
+    const unread = { stdout() {}, stderr() {}, exit() {} };
+    this.process = recordSpawn(spawn, wire.log, wire.options.limits?.maxMessageBytes)(commandLine, unread);
+    this.conversation = conversation as Conversation;
+    this.#wire = wire;
+  }
+
+  async send(text: string): Promise<Sent> {
+    return { messages: this.write(`${text}\n`) };
+  }
+
+  /** Writes text that need not end a line. Gives the messages that it completes. */
+  write(text: string): WireMessage[] {
+    const messages: WireMessage[] = [];
+    const stopListening = this.#wire.listen((step) => {
+      messages.push(...step.messages.filter(({ from }) => from === "client"));
+    });
+    this.process.write(text);
+    stopListening();
+    return messages;
+  }
+
+  close(): Promise<void> {
+    return this.process.stop();
+  }
+}
+
+export function sessionIdOf(exchange: HttpExchange | undefined): string | undefined {
+  return headerValue(exchange?.response?.headers ?? [], HEADER.sessionId);
+}

@@ -1,0 +1,46 @@
+import type { JsonObject } from "../../../protocol/json.ts";
+import { DEFAULT_LIMITS } from "../../../protocol/limits.ts";
+import { LISTS, type ListKind } from "../../../protocol/messages.ts";
+import type { Call } from "../../../protocol/traffic.ts";
+import { pageOf } from "../catalog.ts";
+
+export interface Listing {
+  items: JsonObject[];
+  pages: Call[];
+  /** False if a page failed, a cursor came twice, or there were too many pages. */
+  isWhole: boolean;
+}
+
+export async function readList(
+  kind: ListKind,
+  request: (method: string, params?: JsonObject) => Promise<Call>,
+  { maxPages = DEFAULT_LIMITS.maxPages }: { maxPages?: number } = {},
+): Promise<Listing> {
+  const listing: Listing = { items: [], pages: [], isWhole: false };
+  const used = new Set<string | undefined>();
+  for (let cursor: string | undefined; !used.has(cursor) && used.size < maxPages; ) {
+    used.add(cursor);
+    const call = await request(LISTS[kind].method, cursor === undefined ? undefined : { cursor });
+    listing.pages.push(call);
+    const page = pageOf(call);
+    if (!page) break;
+    for (const item of page.items) listing.items.push(item);
+    cursor = page.nextCursor;
+    listing.isWhole = cursor === undefined;
+  }
+  return listing;
+}
+
+/** The names, URIs or URI templates of a list's items, in order. */
+export function keysOf(kind: ListKind, items: JsonObject[]): string[] {
+  return items.map((item) => item[LISTS[kind].identity]).filter((key) => typeof key === "string");
+}
+
+/** At most `limit` items, from the whole length of a list and including its last. */
+export function spreadOver<Item>(items: Item[], limit: number): Item[] {
+  if (items.length <= limit) return items;
+  return Array.from(
+    { length: limit },
+    (_, index) => items[Math.round((index * (items.length - 1)) / (limit - 1))] as Item,
+  );
+}

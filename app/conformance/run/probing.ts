@@ -1,0 +1,98 @@
+import { TRANSPORT_NAMES } from "../../../protocol/revisions.ts";
+import { notApplicable, notChecked } from "../outcome.ts";
+import type { Result } from "../report.ts";
+import { type Rule, STAGES, type Stage } from "../rule.ts";
+import { appliesTo } from "../rule-index.ts";
+import { resultOf } from "../tally.ts";
+import { Unchecked } from "./errors.ts";
+import type { Subject } from "./subject.ts";
+import { SURVEY } from "./survey.ts";
+
+/** The probes of one revision, and the results that they leave. */
+export class Probing {
+  readonly server: Subject;
+  readonly #onStep: (name: string) => void;
+  readonly #finished = new Set<Rule>();
+  #isSurveyed = false;
+  #surveyObstacle: string | undefined;
+
+  constructor(server: Subject, onStep: (name: string) => void) {
+    this.server = server;
+    this.#onStep = onStep;
+  }
+
+  async runAll(): Promise<void> {
+    const { server } = this;
+    await this.runStage("anonymous");
+    for (const [name, step] of SURVEY) {
+      this.#onStep(name);
+      const reason = await unlessUnchecked(() => step(server));
+      this.#surveyObstacle ??= reason ?? server.obstacle;
+    }
+    this.#isSurveyed = true;
+    for (const stage of STAGES.slice(1)) await this.runStage(stage);
+  }
+
+  async runStage(stage: Stage): Promise<void> {
+    const { server } = this;
+    const { wire } = server;
+    for (const rule of wire.judge.rules) {
+      if (!rule.probe || (rule.stage ?? "ordinary") !== stage || !rule.revisions.includes(server.revision)) continue;
+      this.#onStep(rule.id);
+      if (this.#whyInapplicable(rule)) continue;
+      server.obstacle = undefined;
+      const reason = await unlessUnchecked(async () => {
+        wire.record(rule, (await rule.probe?.(server)) ?? undefined);
+        this.#finished.add(rule);
+        if (stage !== "anonymous") await server.recover();
+      });
+      const isOpen = !wire.judge.resultOf(rule, server.revision);
+      const obstacle = this.#finished.has(rule) ? isOpen && server.obstacle : reason;
+      if (obstacle) wire.record(rule, notChecked(obstacle));
+    }
+  }
+
+  /** `stopped` says why the run ended in this revision, if it did. `always` are reported if they failed, chosen or not. */
+  results(stopped: string | undefined, always: readonly Rule[]): Result[] {
+    const { revision, wire } = this.server;
+    const { judge } = wire;
+    const unchosen = always.filter(
+      (rule) => !judge.rules.includes(rule) && judge.resultOf(rule, revision)?.status === "fail",
+    );
+    return [...unchosen, ...judge.rules]
+      .filter((rule) => rule.revisions.includes(revision))
+      .map((rule) => {
+        const seen = judge.resultOf(rule, revision);
+        if (seen?.status === "fail") return seen;
+        const inapplicable = this.#whyInapplicable(rule);
+        if (inapplicable) return resultOf(rule, revision, "not-applicable", inapplicable);
+        const isCutShort = rule.probe ? !this.#finished.has(rule) : !this.#isSurveyed;
+        if (stopped && isCutShort) return resultOf(rule, revision, "not-checked", `The run ended early. ${stopped}`);
+        if (seen) return seen;
+        const reason = rule.unseen ?? this.#surveyObstacle;
+        const outcome = reason ? notChecked(reason) : notApplicable("The server did nothing that it concerns.");
+        return resultOf(rule, revision, outcome?.status ?? "not-checked", outcome?.message);
+      });
+  }
+
+  #whyInapplicable(rule: Rule): string | undefined {
+    const { server } = this;
+    if (!appliesTo(rule, server.revision, server.transport))
+      return `It doesn't concern ${TRANSPORT_NAMES[server.transport]}.`;
+    const isKnown = server.run.spoken.includes(server.revision);
+    return rule.needs && isKnown && !server.declares(rule.needs)
+      ? `The server doesn't declare ${rule.needs}.`
+      : undefined;
+  }
+}
+
+/** Gives the reason, if the work had to be given up. */
+async function unlessUnchecked(work: () => Promise<unknown>): Promise<string | undefined> {
+  try {
+    await work();
+    return undefined;
+  } catch (error) {
+    if (error instanceof Unchecked) return error.message;
+    throw error;
+  }
+}

@@ -1,0 +1,47 @@
+// What the checker says when a server asks it for something. It never agrees to anything on a user's behalf.
+import { isObject, type JsonObject } from "../../../protocol/json.ts";
+import { type ClientCapabilities, EXTENSION } from "../../../protocol/messages.ts";
+import { has, type Revision } from "../../../protocol/revisions.ts";
+
+const ANSWERS = new Map<unknown, JsonObject>([
+  ["ping", {}],
+  ["roots/list", { roots: [] }],
+  ["elicitation/create", { action: "decline" }],
+  [
+    "sampling/createMessage",
+    {
+      role: "assistant",
+      content: { type: "text", text: "No model is at hand." },
+      model: "none",
+      stopReason: "endTurn",
+    },
+  ],
+]);
+
+/** "all" lets a server show every request that it has; the others show whether it holds back when it must. */
+export type Offer = "all" | "basic" | "none";
+
+export function capabilitiesFor(offer: Offer, revision: Revision): ClientCapabilities {
+  if (offer === "none") return {};
+  const isAll = offer === "all";
+  return {
+    roots: {},
+    sampling: isAll && has(revision, "samplingTools") ? { tools: {}, context: {} } : {},
+    ...(has(revision, "elicitation") && {
+      elicitation: isAll && has(revision, "urlElicitation") ? { form: {}, url: {} } : {},
+    }),
+    ...(isAll && has(revision, "extensions") && { extensions: { [EXTENSION.tasks]: {} } }),
+  };
+}
+
+export function answerTo(method: unknown): JsonObject | undefined {
+  return ANSWERS.get(method);
+}
+
+/** The `inputResponses` for some `inputRequests`. */
+export function answersTo(inputRequests: unknown): JsonObject {
+  const requests = Object.entries(isObject(inputRequests) ? inputRequests : {});
+  return Object.fromEntries(
+    requests.map(([key, request]) => [key, (isObject(request) && answerTo(request.method)) || {}]),
+  );
+}

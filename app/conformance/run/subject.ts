@@ -1,0 +1,216 @@
+import { isSuccess, mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
+import { dig, type JsonObject } from "../../../protocol/json.ts";
+import { LISTS, type ListKind, type ServerCapabilities } from "../../../protocol/messages.ts";
+import { has, type Revision, type TransportKind } from "../../../protocol/revisions.ts";
+import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
+import { nameOf, statusLine } from "../describe.ts";
+import { declares, isAnswered, isTurnedAway } from "../reading.ts";
+import { type Connector, type OpenOptions, wasAccepted } from "./connector.ts";
+import { Unchecked } from "./errors.ts";
+import type { HttpProbe } from "./http-port.ts";
+import { type Listing, readList } from "./lists.ts";
+import type { RequestOptions, Session } from "./session.ts";
+import type { ToolRun } from "./tool-calls.ts";
+import type { Watchdog } from "./watchdog.ts";
+import type { Wire } from "./wire.ts";
+
+/** What a run carries from one revision to the next. */
+export interface Run {
+  connector: Connector;
+  watchdog: Watchdog;
+  /** The revisions that the server has spoken so far, newest handshake first. */
+  spoken: Revision[];
+  notes: Map<string, unknown>;
+}
+
+export interface ProbeRequestOptions extends RequestOptions {
+  /** Silence, or a refusal outside JSON-RPC, is no fault here. */
+  mayIgnore?: boolean;
+}
+
+const MAX_REOPENINGS = 12;
+
+/** The server under test in one revision, as a probe sees it. */
+export class Subject {
+  readonly revision: Revision;
+  readonly run: Run;
+  readonly wire: Wire;
+  capabilities: ServerCapabilities = {};
+  /** The first call of each tool that may be called. */
+  readonly toolRuns: ToolRun[] = [];
+  /** What kept the current probe from seeing something, if anything did. */
+  obstacle: string | undefined;
+  #session: Session | undefined;
+  #openingsSeen = 0;
+  #reopenings = 0;
+  readonly #listings = new Map<ListKind, Listing>();
+
+  constructor(run: Run, revision: Revision) {
+    this.run = run;
+    this.wire = run.connector.wire;
+    this.revision = revision;
+  }
+
+  get transport(): TransportKind {
+    return this.run.connector.transport;
+  }
+
+  get url(): string | undefined {
+    return this.run.connector.port?.url;
+  }
+
+  get challenge(): HttpExchange | undefined {
+    return this.run.connector.port?.challenge;
+  }
+
+  get hasCredentials(): boolean {
+    const { target } = this.run.connector;
+    const names = "url" in target ? Object.keys(target.headers ?? {}) : [];
+    return this.wire.options.auth !== undefined || names.some((name) => name.toLowerCase() === "authorization");
+  }
+
+  /** `path` is such as `tools` or `resources.subscribe`. */
+  declares(path: string): boolean {
+    return declares(this.capabilities, path);
+  }
+
+  /** Does something once for all revisions, and gives the first value again from then on. */
+  once<Value>(key: string, create: () => Value): Value {
+    if (!this.run.notes.has(key)) this.run.notes.set(key, create());
+    return this.run.notes.get(key) as Value;
+  }
+
+  adopt(session: Session): void {
+    this.#session = session;
+    this.#openingsSeen = this.run.connector.port?.openings ?? 0;
+  }
+
+  /** The session that probes share. If it has died or been pushed out, a new one takes its place. */
+  async session(): Promise<Session> {
+    const { port } = this.run.connector;
+    let session = this.#session;
+    if (session && !session.hasEnded && port && port.openings !== this.#openingsSeen && session.opening) {
+      if (!isAnswered(await this.run.watchdog.roundTrip(session, this.wire.patienceMs * 2))) session = undefined;
+    }
+    if (!session || session.hasEnded) {
+      if (++this.#reopenings > MAX_REOPENINGS) throw new Unchecked("The server kept losing its session.");
+      if (this.#session) await this.run.connector.close(this.#session);
+      session = await this.open();
+    }
+    this.adopt(session);
+    return session;
+  }
+
+  /** Another session. Over stdio it is another process, and the one before it ends. */
+  async open(options: OpenOptions = {}, revision: Revision = this.revision): Promise<Session> {
+    const { connector, watchdog } = this.run;
+    const { session } = await connector.open(revision, options);
+    const isOpen = session && (options.answerOnly || !has(revision, "handshake") || wasAccepted(session.opening));
+    if (isOpen && !connector.port?.isInDoubt) return session;
+    if (connector.port?.isInDoubt) await watchdog.examine(undefined);
+    throw new Unchecked("The server didn't accept another session.");
+  }
+
+  /** A request in the shared session. Silence is looked into and reported, so a probe need only read the answer. */
+  async request(method: string, params?: JsonObject, options: ProbeRequestOptions = {}): Promise<Call> {
+    const { watchdog, connector } = this.run;
+    const settings = { waitMs: watchdog.waitFor(method), ...options };
+    let session = await this.session();
+    let call = await session.request(method, params, settings);
+    if (!isAnswered(call) && call.request.http?.response?.status === 404 && session.opening && !options.mayIgnore) {
+      // A server may end a session whenever it likes.
+      if (!isAnswered(await watchdog.roundTrip(session))) {
+        await connector.close(session);
+        this.#session = undefined;
+        session = await this.session();
+        call = await session.request(method, params, settings);
+      }
+    }
+    if (!isAnswered(call) && settings.waitMs !== 0) await this.#explain(call, session, options.mayIgnore);
+    return call;
+  }
+
+  /** Returns once the server has had its say on all that was sent before. */
+  async settle(): Promise<void> {
+    const session = this.#session;
+    if (this.transport === "http" || !session) return this.recover();
+    if (await this.#examine(session)) await this.wire.pause(this.wire.graceMs);
+  }
+
+  /** Makes sure that the last probe left the server standing. */
+  async recover(): Promise<void> {
+    if (this.run.connector.port?.isInDoubt) await this.#examine(this.#session);
+  }
+
+  /** Every page of a list, read once. It is empty unless the server declares it. */
+  async listing(kind: ListKind): Promise<Listing> {
+    const known = this.#listings.get(kind);
+    if (known || !this.declares(LISTS[kind].capability)) return known ?? { items: [], pages: [], isWhole: true };
+    return this.relist(kind);
+  }
+
+  async relist(kind: ListKind): Promise<Listing> {
+    const listing = await readList(kind, (method, params) => this.request(method, params), this.wire.options.limits);
+    if (!this.#listings.has(kind)) this.#listings.set(kind, listing);
+    return listing;
+  }
+
+  async list(kind: ListKind): Promise<JsonObject[]> {
+    return (await this.listing(kind)).items;
+  }
+
+  /** Any HTTP request. Its response is read to the end, or for a moment if it is a stream. */
+  async http(probe: HttpProbe): Promise<HttpExchange> {
+    const { port } = this.run.connector;
+    const { wire } = this;
+    if (!port) throw new Unchecked("The server has no address.");
+    const exchange = await port.send({ expectsRefusal: true, ...probe }, wire.patienceMs * 6);
+    const isStream = mediaTypeOf(exchange.response?.headers ?? []) === SSE_TYPE;
+    const waitMs = !isStream ? wire.timeoutMs : probe.method === "GET" ? wire.graceMs : wire.patienceMs * 2;
+    if (exchange.response) await wire.until(() => exchange.end || exchange.sent[0]?.call?.response, waitMs);
+    if (!isStream) await wire.until(() => exchange.end, 0);
+    port.abort(exchange);
+    return exchange;
+  }
+
+  /** This revision's first request, for use with `http`. */
+  opening(): { headers: Record<string, string>; body: string } {
+    return this.run.connector.opening(this.revision);
+  }
+
+  /** Whether the server speaks no revision that has a handshake. */
+  async isStatelessOnly(): Promise<boolean> {
+    return !this.run.spoken.some((each) => has(each, "handshake")) && !wasAccepted(await this.handshakeAttempt());
+  }
+
+  /** An `initialize` request, made once in a run. */
+  handshakeAttempt(): Promise<Call | undefined> {
+    return this.once("handshake attempt", async () => {
+      const options = { answerOnly: true, waitMs: this.transport === "stdio" ? undefined : this.wire.patienceMs * 4 };
+      return (await this.run.connector.open("2025-11-25", options)).session?.opening;
+    });
+  }
+
+  async #examine(session: Session | undefined, suspect?: Call): Promise<boolean> {
+    const isAlive = await this.run.watchdog.examine(session, suspect);
+    if (isAlive) return true;
+    this.obstacle ??= "The server went down during this probe.";
+    if (session) await this.run.connector.close(session);
+    this.#session = undefined;
+    return false;
+  }
+
+  async #explain(call: Call, session: Session, mayIgnore: boolean | undefined): Promise<void> {
+    const { http } = call.request;
+    const got = http?.response && !isSuccess(http.response.status) ? statusLine(http) : "no answer";
+    const detail = dig(call.response?.value, "error", "message");
+    this.obstacle ??= `${nameOf(call)} got ${got}${typeof detail === "string" ? ` (${detail.slice(0, 100)})` : ""}.`;
+    const isRefused = http?.end?.outcome === "complete" && (this.transport === "http" || got !== "no answer");
+    if (session.isGarbled(call)) return;
+    if (!isRefused) await session.cancel(call);
+    const isAlive = (isRefused && !this.run.connector.port?.isInDoubt) || (await this.#examine(session, call));
+    const cameLate = call.response?.kind === "result";
+    if (isAlive && !mayIgnore && !cameLate && !isTurnedAway(http)) this.run.watchdog.reportSilence(call);
+    this.run.connector.port?.abort(http);
+  }
+}

@@ -1,0 +1,111 @@
+// Uses everything that the server offers, as an ordinary client would. Most rules need no more traffic than this.
+import { dig, isObject, type JsonObject } from "../../../protocol/json.ts";
+import { LISTS, type ListKind, type SubscriptionFilter } from "../../../protocol/messages.ts";
+import { has } from "../../../protocol/revisions.ts";
+import type { Call } from "../../../protocol/traffic.ts";
+import { MADE_UP, resultOf } from "../reading.ts";
+import { expandTemplate, variablesOf } from "../uris.ts";
+import { keysOf, spreadOver } from "./lists.ts";
+import type { Subject } from "./subject.ts";
+import { argumentsFor, callableTools, runTool, withInput } from "./tool-calls.ts";
+
+/** Of each kind, no more items are tried than this, and for no longer. */
+const MAX_ITEMS = 100;
+const BUDGET_MS = 15_000;
+const MAX_RESOURCE_BYTES = 8 * 1024 * 1024;
+/** A tool that took longer is called in one revision only. */
+const SLOW_TOOL_MS = 1000;
+
+export const SURVEY: [name: string, step: (server: Subject) => Promise<unknown>][] = [
+  ["lists", readLists],
+  ["subscriptions", subscribe],
+  ["resources", readResources],
+  ["prompts", getPrompts],
+  ["tools", callTools],
+  ["errors", (server) => server.request(`${MADE_UP}/method`)],
+];
+
+async function readLists(server: Subject): Promise<void> {
+  for (const kind of Object.keys(LISTS) as ListKind[]) await server.listing(kind);
+}
+
+/** Subscriptions stay open, so that the rules hear whatever the rest of the run sets off. */
+async function subscribe(server: Subject): Promise<void> {
+  const uris = server.declares("resources.subscribe") ? keysOf("resources", await server.list("resources")) : [];
+  if (!has(server.revision, "listen")) {
+    if (uris[0] !== undefined) await server.request("resources/subscribe", { uri: uris[0] });
+    return;
+  }
+  const changes = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
+  const acknowledged = await listen(server, {
+    ...changes,
+    ...(uris.length > 0 && { resourceSubscriptions: uris.slice(0, 1) }),
+  });
+  if (!acknowledged.response) await listen(server, { promptsListChanged: true });
+}
+
+/** Opens a subscription, and waits for the first sign of it. */
+export async function listen(server: Subject, notifications: SubscriptionFilter): Promise<Call> {
+  const session = await server.session();
+  const before = session.heard.length;
+  const call = await server.request("subscriptions/listen", { notifications }, { waitMs: 0 });
+  const isOver = (): unknown => call.response || call.request.http?.end || session.hasEnded;
+  await server.wire.until(() => isOver() || session.heard.length > before, server.wire.patienceMs * 2);
+  return call;
+}
+
+async function readResources(server: Subject): Promise<void> {
+  const read = (uri: string): Promise<Call[]> =>
+    withInput((input) => server.request("resources/read", { uri, ...input }));
+  const small = (await server.list("resources")).filter(({ size }) => !(Number(size) > MAX_RESOURCE_BYTES));
+  await forSome(keysOf("resources", small), read);
+  await forSome(keysOf("templates", await server.list("templates")), async (uri) => {
+    await read(expandTemplate(uri, await chooseValues(server, { type: "ref/resource", uri }, variablesOf(uri))));
+  });
+}
+
+async function getPrompts(server: Subject): Promise<void> {
+  await forSome(await server.list("prompts"), async ({ name, arguments: declared }) => {
+    if (typeof name !== "string") return;
+    const names = (Array.isArray(declared) ? declared : []).filter(isObject).map((argument) => String(argument.name));
+    const values = await chooseValues(server, { type: "ref/prompt", name }, names);
+    await withInput((input) => server.request("prompts/get", { name, arguments: values, ...input }));
+  });
+}
+
+/** The server's own suggestions are the values most likely to work. */
+async function chooseValues(server: Subject, ref: JsonObject, names: string[]): Promise<Record<string, string>> {
+  const canComplete = server.declares("completions") || !has(server.revision, "completionsCapability");
+  const values: Record<string, string> = {};
+  for (const name of names.slice(0, MAX_ITEMS)) {
+    const context = has(server.revision, "completionContext") ? { arguments: { ...values } } : undefined;
+    const params = { ref, argument: { name, value: "" }, context };
+    const offered =
+      canComplete && dig(resultOf(await server.request("completion/complete", params)), "completion", "values");
+    values[name] = Array.isArray(offered) && typeof offered[0] === "string" ? offered[0] : "1";
+  }
+  return values;
+}
+
+async function callTools(server: Subject): Promise<void> {
+  const slow = server.once("slow tools", () => new Set<string>());
+  const callables = await callableTools(server);
+  const unnamed = callables.filter(({ isNamed, name }) => !isNamed && !slow.has(name));
+  await forSome(unnamed, async (callable) => {
+    const run = await runTool(server, callable);
+    server.toolRuns.push(run);
+    if (run.durationMs > SLOW_TOOL_MS) slow.add(run.name);
+    // Made-up values for the required arguments alone may not be enough for a tool to do its work.
+    const args = argumentsFor(callable.tool, true);
+    const hasMore = Object.keys(args).length > Object.keys(callable.args).length;
+    if (hasMore && resultOf(run.calls.at(-1))?.isError)
+      server.toolRuns.push(await runTool(server, { ...callable, args }));
+  });
+  for (const callable of callables.filter(({ isNamed }) => isNamed))
+    server.toolRuns.push(await runTool(server, callable));
+}
+
+async function forSome<Item>(items: Item[], visit: (item: Item) => Promise<unknown>): Promise<void> {
+  const deadline = performance.now() + BUDGET_MS;
+  for (const item of spreadOver(items, MAX_ITEMS)) if (performance.now() < deadline) await visit(item);
+}

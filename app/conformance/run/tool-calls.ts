@@ -1,0 +1,142 @@
+import { dig, isObject, type JsonObject } from "../../../protocol/json.ts";
+import { sampleOf } from "../../../protocol/json-schema/sample.ts";
+import { isFinished, META, type TaskStatus } from "../../../protocol/messages.ts";
+import { has } from "../../../protocol/revisions.ts";
+import { headerParamsOf } from "../../../protocol/routing-headers.ts";
+import type { Call, WireMessage } from "../../../protocol/traffic.ts";
+import { resultOf, taskIn } from "../reading.ts";
+import { CheckUsageError } from "./errors.ts";
+import { answersTo } from "./stand-in.ts";
+import type { ProbeRequestOptions, Subject } from "./subject.ts";
+
+/** A tool that may be called, with its arguments. */
+export interface Callable {
+  name: string;
+  tool: JsonObject;
+  args: JsonObject;
+  /** Only such a tool is ever sent arguments that are wrong on purpose. */
+  isReadOnly: boolean;
+  isNamed: boolean;
+}
+
+export interface ToolRun extends Callable {
+  /** The call, and those that followed it up with input. */
+  calls: Call[];
+  /** The server's requests and notifications in that time. */
+  heard: WireMessage[];
+  durationMs: number;
+}
+
+export interface ToolCallOptions extends ProbeRequestOptions {
+  /** Laid over the name and the arguments. */
+  params?: JsonObject;
+}
+
+/** How long a tool that nobody named may take. A slow tool breaks no rule, so it is not worth a long wait. */
+const UNNAMED_TOOL_MS = 3000;
+const MAX_ROUNDS = 4;
+
+/** The tools that the user named, and those that promise to change nothing. */
+export async function callableTools(server: Subject): Promise<Callable[]> {
+  const { calls = [], noCalls } = server.wire.options;
+  const { items, isWhole } = await server.listing("tools");
+  const tools = new Map(items.toReversed().map((tool) => [tool.name, tool]));
+  // The oldest revision has no annotations, so what a newer one said of a tool is kept.
+  const readOnly = server.once("read-only tools", () => new Set<unknown>());
+  for (const [name, tool] of tools) if (dig(tool, "annotations", "readOnlyHint") === true) readOnly.add(name);
+  const missing = calls.find(({ name }) => !tools.has(name));
+  if (missing && isWhole && !noCalls && server.run.spoken.length === 1) {
+    throw new CheckUsageError(`The server lists no tool "${missing.name}".`);
+  }
+  const unnamed = [...tools.keys()].filter((name) => readOnly.has(name) && !calls.some((call) => call.name === name));
+  const wanted = [...unnamed.reverse().map((name) => ({ name, arguments: undefined })), ...calls];
+  return (noCalls ? [] : wanted).flatMap(({ name, arguments: given }, index) => {
+    const tool = tools.get(name);
+    if (!tool || typeof name !== "string") return [];
+    const args = given ?? argumentsFor(tool);
+    return [{ name, tool, args, isReadOnly: readOnly.has(name), isNamed: index >= unnamed.length }];
+  });
+}
+
+export function argumentsFor(tool: JsonObject, optional = false): JsonObject {
+  const sample = sampleOf(tool.inputSchema, { optional });
+  return isObject(sample) ? sample : {};
+}
+
+/** One `tools/call`. */
+export function callOnce(server: Subject, callable: Callable, options: ToolCallOptions = {}): Promise<Call> {
+  const { name, tool, args, isNamed } = callable;
+  const waitMs = Math.min(server.wire.timeoutMs, isNamed ? Number.POSITIVE_INFINITY : UNNAMED_TOOL_MS);
+  const headerParams = headerParamsOf(tool.inputSchema).params;
+  const params = { name, arguments: args, ...options.params };
+  return server.request("tools/call", params, { waitMs, mayIgnore: true, headerParams, ...options });
+}
+
+/** Calls a tool as a thorough client would: with progress and logs, answering its questions, and seeing a task through. */
+export async function runTool(server: Subject, callable: Callable, options?: ToolCallOptions): Promise<ToolRun> {
+  const session = await server.session();
+  const { catalog } = server.wire.judge.notesOn(session.conversation ?? { id: 0, transport: "http" });
+  // The rules hold a result to the schema that was listed in the same conversation.
+  if (!catalog.find("tools", callable.name)) await server.relist("tools");
+  const [startedAt, heardBefore] = [performance.now(), session.heard.length];
+  const needsTask = taskSupportOf(server, callable.tool) === "required";
+  const settings = options ?? { meta: attentiveMeta(server), params: needsTask ? { task: {} } : {} };
+  const calls = await withInput((input) =>
+    callOnce(server, callable, { ...settings, params: { ...settings.params, ...input } }),
+  );
+  const task = taskIn(calls.at(-1)?.response);
+  if (task) await followTask(server, task);
+  return { ...callable, calls, heard: session.heard.slice(heardBefore), durationMs: performance.now() - startedAt };
+}
+
+/** Repeats a request with the input that it asks for, a few times at most. */
+export async function withInput(request: (input: JsonObject) => Promise<Call>): Promise<Call[]> {
+  const calls = [await request({})];
+  for (let result = resultOf(calls[0]); result?.resultType === "input_required" && calls.length < MAX_ROUNDS; ) {
+    const inputResponses = result.inputRequests === undefined ? undefined : answersTo(result.inputRequests);
+    calls.push(await request({ inputResponses, requestState: result.requestState }));
+    result = resultOf(calls.at(-1));
+  }
+  return calls;
+}
+
+export function taskSupportOf(server: Subject, tool: JsonObject): unknown {
+  const isOffered = has(server.revision, "coreTasks") && server.declares("tasks.requests.tools.call");
+  return isOffered ? (dig(tool, "execution", "taskSupport") ?? "forbidden") : undefined;
+}
+
+/** Polls a task to its end and fetches its result. One that takes too long is cancelled. */
+export async function followTask(server: Subject, { taskId }: { taskId: string }): Promise<void> {
+  const isCore = has(server.revision, "coreTasks");
+  const deadline = performance.now() + Math.min(server.wire.timeoutMs, UNNAMED_TOOL_MS);
+  const ask = (method: string, params?: JsonObject, options?: ProbeRequestOptions): Promise<Call> =>
+    server.request(method, { taskId, ...params }, options);
+  for (let pauseMs = 10; performance.now() < deadline; pauseMs = Math.min(pauseMs * 2, 500)) {
+    const state = resultOf(await ask("tasks/get"));
+    if (!state || isFinished(state.status as TaskStatus)) {
+      if (state && isCore) await ask("tasks/result");
+      return;
+    }
+    if (isCore && (pauseMs === 10 || state.status === "input_required")) {
+      await ask("tasks/result", {}, { waitMs: Math.max(1, deadline - performance.now()), mayIgnore: true });
+    } else if (state.status === "input_required" && !isCore) {
+      await ask("tasks/update", { inputResponses: answersTo(state.inputRequests) });
+    } else await server.wire.pause(pauseMs);
+  }
+  if (!isCore || server.declares("tasks.cancel")) await ask("tasks/cancel");
+}
+
+/** Tokens alternate between the two types that they may have. */
+export function attentiveMeta(server: Subject): JsonObject {
+  const number = server.wire.nextId() + 1000;
+  const tokens = server.once("progress tokens", () => ({ count: 0 }));
+  const progressToken = tokens.count++ % 2 === 0 ? number : `progress-${number}`;
+  return { progressToken, ...(!has(server.revision, "setLogLevel") && { [META.logLevel]: "debug" }) };
+}
+
+/** The quickest of the runs that fit, so that a probe which repeats a call costs little. Read-only tools come first. */
+export function quickestRun(server: Subject, fits: (run: ToolRun) => unknown = () => true): ToolRun | undefined {
+  const order = (a: ToolRun, b: ToolRun): number =>
+    Number(b.isReadOnly) - Number(a.isReadOnly) || a.durationMs - b.durationMs;
+  return server.toolRuns.filter(fits).sort(order)[0];
+}
