@@ -24,6 +24,9 @@ export function compileSchema(schema: Schema, side: "input" | "output", subject:
     return { jsonSchema, validate: (value) => after(standard.validate(value), verdictOf) };
   }
   if (!isObject(schema)) throw new Error(`${subject} must be a JSON Schema object or a Standard Schema.`);
+  if (Object.values(schema).some((value) => isObject(value) && isStandard(value))) {
+    throw new Error(`${subject} is a map of schemas. Make it one schema, as z.object({ … }) does.`);
+  }
   const check = compileJsonSchema(schema);
   return {
     jsonSchema: schema,

@@ -1,3 +1,4 @@
+import { isObject } from "../protocol/json.ts";
 import type { LogLevel, PromptArgument } from "../protocol/messages.ts";
 import { type Implementation, LISTS, type ListItems, type ListKind } from "../protocol/messages.ts";
 import { Core } from "./core/core.ts";
@@ -65,16 +66,19 @@ export class Server {
     definition: ToolDefinition<Input, Output>,
     handler: ToolHandler<ArgumentsOf<Input>, StructuredOf<Output>>,
   ): this {
+    checkShape(name, definition, handler);
     addTool(this.#core, name, definition, handler as ToolHandler);
     return this.#added("tools");
   }
 
   resource(uri: string, definition: ResourceDefinition, handler: ResourceHandler): this {
+    checkShape(uri, definition, handler);
     addResource(this.#core, uri, definition, handler);
     return this.#added("resources");
   }
 
   template(uriTemplate: string, definition: TemplateDefinition, handler: TemplateHandler): this {
+    checkShape(uriTemplate, definition, handler);
     addTemplate(this.#core, uriTemplate, definition, handler);
     return this.#added("templates");
   }
@@ -84,6 +88,7 @@ export class Server {
     definition: PromptDefinition<Arguments>,
     handler: PromptHandler<PromptArguments<Arguments>>,
   ): this {
+    checkShape(name, definition, handler);
     addPrompt(this.#core, name, definition, handler as PromptHandler);
     return this.#added("prompts");
   }
@@ -170,5 +175,13 @@ export class Server {
     this.#core.capabilities.derive(LISTS[kind].capability);
     this.notifyListChanged(kind);
     return this;
+  }
+}
+
+/** For callers that have no types to tell them. */
+function checkShape(key: unknown, definition: unknown, handler: unknown): void {
+  if (typeof key !== "string" || key === "") throw new TypeError("A name or URI must be a string that is not empty.");
+  if (!isObject(definition) || typeof handler !== "function") {
+    throw new TypeError(`"${key}" needs a definition and then a handler, as in ("${key}", {}, () => "text").`);
   }
 }

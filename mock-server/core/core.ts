@@ -8,7 +8,7 @@ import { Subscriptions } from "../features/subscriptions.ts";
 import { TaskStore } from "../features/task-store.ts";
 import type { ToolEntry } from "../features/tools.ts";
 import type { Settings } from "../options.ts";
-import { attempt, startTimer } from "./async.ts";
+import { attempt, startTimer, type Timer } from "./async.ts";
 import type { RunningCall } from "./call.ts";
 import type { Connection } from "./connection.ts";
 import { shuttingDown } from "./errors.ts";
@@ -37,7 +37,7 @@ export class Core {
   /** The connections that outlast a request. */
   readonly connections = new Set<Connection>();
   /** What hosts must do when the server closes, such as to free a port. */
-  readonly closers = new Set<() => unknown>();
+  readonly closers = new Set<(isGraceful: boolean) => unknown>();
 
   readonly #running = new Set<RunningCall>();
   readonly #listeners = new Map<string, Set<(value: never) => unknown>>();
@@ -99,7 +99,7 @@ export class Core {
   async #drain(timeoutMs: number): Promise<void> {
     this.state = "closing";
     this.subscriptions.endAll();
-    let timer: ReturnType<typeof startTimer> | undefined;
+    let timer: Timer | undefined;
     await new Promise<void>((resolve) => {
       timer = startTimer(timeoutMs, resolve);
       this.#onIdle = resolve;
@@ -109,12 +109,13 @@ export class Core {
   }
 
   async #close(): Promise<void> {
+    const isGraceful = this.state === "closing" && this.#running.size === 0;
     this.state = "closed";
     this.#onIdle?.();
     for (const call of [...this.#running]) call.abort(shuttingDown());
     this.tasks.clear();
     for (const connection of [...this.connections]) connection.close();
-    await Promise.all([...this.closers].map((close) => close()));
+    await Promise.all([...this.closers].map((close) => close(isGraceful)));
   }
 
   #checkIdle(): void {

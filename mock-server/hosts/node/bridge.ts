@@ -1,16 +1,17 @@
 // Hosts any `(Request) => Response` on `node:http`. Adapters that make a lighter stand-in for `Request` break the
 // decorators that copy one with `new Request(request)`, so this makes real ones.
-import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { type HttpHandler, JSON_TYPE } from "../../../protocol/http.ts";
 import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { messageOf } from "../../core/errors.ts";
 
-export function bridge(handler: HttpHandler): RequestListener {
+/** The listener's promise settles once the whole response has been written. */
+export function bridge(handler: HttpHandler): (incoming: IncomingMessage, outgoing: ServerResponse) => Promise<void> {
   return async (incoming, outgoing) => {
     const controller = new AbortController();
     let request: Request;
     try {
-      request = toRequest(incoming, controller.signal);
+      request = toRequest(incoming, outgoing, controller.signal);
     } catch (thrown) {
       refuse(outgoing, 400, ErrorCode.invalidRequest, `The request can't be read: ${messageOf(thrown)}`);
       return;
@@ -37,31 +38,33 @@ function refuse(outgoing: ServerResponse, status: number, code: number, message:
   outgoing.end(JSON.stringify({ jsonrpc: "2.0", error: { code, message } }));
 }
 
-function toRequest(incoming: IncomingMessage, signal: AbortSignal): Request {
+function toRequest(incoming: IncomingMessage, outgoing: ServerResponse, signal: AbortSignal): Request {
   const { method = "GET", url = "/", headersDistinct } = incoming;
   const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
     values.map((value): [string, string] => [name, value]),
   );
-  const body = method === "GET" || method === "HEAD" ? null : bodyOf(incoming);
+  const body = method === "GET" || method === "HEAD" ? null : bodyOf(incoming, outgoing);
   const address = url.startsWith("/") ? new URL(`http://${incoming.headers.host ?? "localhost"}`).origin + url : url;
   return new Request(address, { method, headers, body, signal, duplex: "half" } as RequestInit);
 }
 
 /** Unlike `Readable.toWeb`, cancelling this leaves the socket open, so that a refusal can still be sent. */
-function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
+function bodyOf(incoming: IncomingMessage, outgoing: ServerResponse): ReadableStream<Uint8Array> {
   const chunks = incoming.iterator({ destroyOnReturn: false });
+  async function discard(): Promise<void> {
+    await chunks.return?.();
+    incoming.resume();
+  }
+  // A body that is left half read would block the socket's next request.
+  outgoing.once("finish", discard);
   const source: UnderlyingDefaultSource<Uint8Array> = {
     async pull(controller) {
       const { done, value } = await chunks.next();
       if (done) controller.close();
       else controller.enqueue(value);
     },
-    async cancel() {
-      await chunks.return?.();
-      incoming.resume();
-    },
+    cancel: discard,
   };
-  // With no reading ahead, Node itself discards a body that the handler never touches.
   return new ReadableStream(source, { highWaterMark: 0 });
 }
 

@@ -38,7 +38,7 @@ export interface Listener {
 /** Longer than the usual client's and proxy's, so that they never reuse a socket just as we close it. */
 const KEEP_ALIVE_MS = 65_000;
 /** How long the last answers get to reach their clients when the port closes. */
-const FLUSH_MS = 1000;
+const FLUSH_MS = { atOnce: 250, gracefully: 5000 };
 const BACKLOG = 4096;
 
 /** Serves a server, or any handler, over HTTP. */
@@ -51,7 +51,9 @@ export async function listen(target: Server | HttpHandler, options: ListenOption
   const handler = endpoint ? handlerOf(endpoint) : (target as HttpHandler);
   const { maxBodyBytes } = core?.settings.limits ?? DEFAULT_LIMITS;
   const recording = log && { log, maxBodyBytes };
-  const listener = endpoint && !wrap ? direct(endpoint, recording) : bridged(wrap?.(handler) ?? handler, recording);
+  const writing = new Set<Promise<void>>();
+  const listener =
+    endpoint && !wrap ? direct(endpoint, recording) : bridged(wrap?.(handler) ?? handler, recording, writing);
 
   const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
   const sockets = new Set<Socket>();
@@ -66,17 +68,17 @@ export async function listen(target: Server | HttpHandler, options: ListenOption
   http.on("error", (error) => core?.emit("error", error));
 
   const closed = new Promise<void>((resolve) => http.once("close", resolve));
-  function close(): Promise<void> {
+  function close(isGraceful: boolean): Promise<void> {
     core?.closers.delete(close);
     endpoint?.close();
-    if (http.listening) release(http, sockets);
+    if (http.listening) release(http, sockets, writing, isGraceful ? FLUSH_MS.gracefully : FLUSH_MS.atOnce);
     return closed;
   }
   core?.closers.add(close);
 
   const bound = (http.address() as AddressInfo).port;
   const origin = `http://${reachableName(host)}:${bound}`;
-  return { url: origin + (endpoint?.mcpPath ?? "/mcp"), origin, port: bound, closed, close };
+  return { url: origin + (endpoint?.mcpPath ?? "/mcp"), origin, port: bound, closed, close: () => close(false) };
 }
 
 function direct(endpoint: Endpoint, recording: Recording | undefined): RequestListener {
@@ -91,15 +93,19 @@ function direct(endpoint: Endpoint, recording: Recording | undefined): RequestLi
   return (request, response) => RecordedExchange.begin(request, response, recording, (each) => serve(each, response));
 }
 
-function bridged(handler: HttpHandler, recording: Recording | undefined): RequestListener {
-  return bridge(recording ? recordHandler(handler, recording.log, recording.maxBodyBytes) : handler);
+/** `writing` holds the responses that are still on their way through the handler's streams. */
+function bridged(handler: HttpHandler, recording: Recording | undefined, writing: Set<Promise<void>>): RequestListener {
+  const serve = bridge(recording ? recordHandler(handler, recording.log, recording.maxBodyBytes) : handler);
+  return (request, response) => {
+    const written: Promise<void> = serve(request, response).finally(() => writing.delete(written));
+    writing.add(written);
+  };
 }
 
 /** Frees the port. Each socket is ended behind what has been written to it, and cut if that takes too long. */
-function release(http: HttpServer, sockets: Set<Socket>): void {
-  const timer = setTimeout(() => http.closeAllConnections(), FLUSH_MS);
-  // The last answers may still be on their way through a decorator's streams.
-  setImmediate(() => {
+function release(http: HttpServer, sockets: Set<Socket>, writing: Set<Promise<void>>, flushMs: number): void {
+  const timer = setTimeout(() => http.closeAllConnections(), flushMs);
+  void Promise.all(writing).then(() => {
     for (const socket of sockets) socket.destroySoon();
   });
   // The HTTP server's own `close` would drop an answer that is written but not yet sent.

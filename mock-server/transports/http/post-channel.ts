@@ -32,10 +32,10 @@ export class PostChannel implements Channel {
   }
 
   send(text: string, isRequest: boolean): void {
-    const { responses, session, isStateless } = this.#post;
-    // A stateless client has no other way to hear of anything, so the caller rules out "json" for a subscription.
+    const { responses, session } = this.#post;
     if (responses !== "json" && this.#open()) this.#write(text);
-    else if (isRequest && !isStateless) session?.send(text);
+    // The handler waits for the answer, so a request takes the session's GET stream.
+    else if (isRequest) session?.send(text);
   }
 
   end(text?: string, error?: RpcError): void {
@@ -50,6 +50,7 @@ export class PostChannel implements Channel {
     if (text !== undefined) this.#write(text);
     this.#stream?.finish();
     responder.endStream();
+    session?.release(responder);
   }
 
   disconnect(retryMs: number): void {

@@ -19,6 +19,8 @@ export class Session implements Channel, StreamOwner {
   readonly #streams = new Map<number, ResumableStream>();
   /** The streams that GET opened, oldest first. */
   #standalone: ResumableStream[] = [];
+  /** POSTs whose answer has not begun. */
+  #waiting: Set<Responder> | undefined;
   #streamCount = 0;
   #usedAt = Date.now();
 
@@ -47,10 +49,21 @@ export class Session implements Channel, StreamOwner {
     this.#usedAt = Date.now();
   }
 
+  /** Keeps the session from counting as idle while a client waits on `responder`. */
+  hold(responder: Responder): void {
+    this.#waiting ??= new Set();
+    this.#waiting.add(responder);
+  }
+
+  release(responder: Responder): void {
+    if (this.#waiting?.delete(responder)) this.touch();
+  }
+
   /** Lets go of old events, and ends the session if it has been idle for too long. */
   sweep(now: number): void {
     this.#buffer?.dropOlderThan(now - REPLAY_MS);
-    if ([...this.#streams.values()].some((stream) => stream.responder)) this.#usedAt = now;
+    const responders = [...(this.#waiting ?? []), ...Array.from(this.#streams.values(), (stream) => stream.responder)];
+    if (responders.some((responder) => responder && responder.state !== "over")) this.#usedAt = now;
     else if (now - this.#usedAt >= this.connection.core.settings.limits.sessionIdleMs) this.connection.close();
   }
 

@@ -58,7 +58,9 @@ export class StreamableHttp {
     else if (!hasSessionId && isInitialize(value)) this.#initialize(responder, principal, value);
     else {
       const session = this.#sessionOf(responder, principal, requestIdOf(value));
-      if (session) receive(session.connection, value, this.#channel(responder, value, session));
+      if (!session) return;
+      receive(session.connection, value, this.#channel(responder, value, session));
+      if (responder.state === "waiting") session.hold(responder);
     }
   }
 
