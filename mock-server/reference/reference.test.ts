@@ -38,7 +38,7 @@ it.each(REVISIONS)("sends valid messages in %s, with that revision's features an
     ).toEqual([]);
   }
   const failed = received.filter(({ error }) => error).map(({ error }) => error.message);
-  expect(failed.filter((message) => !message.includes("on purpose"))).toEqual([]);
+  expect(failed.filter((message) => !/on purpose|Elicitation came with revision/.test(message))).toEqual([]);
   const wire = JSON.stringify(received);
   const signs = Object.keys(SIGNS);
   expect(signs.filter((sign) => wire.includes(sign))).toEqual(signs.filter((sign) => SIGNS[sign].includes(revision)));

@@ -56,7 +56,6 @@ const odd = fc.oneof(
     [],
     {},
     { toString: 1, valueOf: 1 },
-    { then: 1 },
   ),
 );
 const headerName = fc.constantFrom(

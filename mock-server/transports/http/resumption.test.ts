@@ -16,7 +16,7 @@ async function start(options = {}, revision = "2025-11-25") {
 /** Reads one stream as a client does, through as many responses as it takes. */
 function follow(session, response, ids) {
   let frames = framesOf(response);
-  let lastId;
+  let lastId = "";
   const got = [];
   return {
     got,
