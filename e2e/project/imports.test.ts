@@ -1,0 +1,61 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { expect, test } from "vitest";
+import { PRODUCT } from "../../protocol/product.ts";
+import { ROOT } from "../support/cli.ts";
+
+const LAYERS = [
+  "protocol/",
+  "mock-server/",
+  "app/client/",
+  "app/conformance/",
+  "app/regression/",
+  "app/relay/",
+  "app/cli/",
+  "app/web/",
+];
+const NODE_ONLY = ["mock-server/hosts/node/", "app/client/node/", "app/relay/", "app/cli/"];
+/** The library's entries for Node, which give a portable part Node's defaults. */
+const NODE_ENTRIES = ["app/conformance/index.ts", "app/conformance/vitest.ts"];
+
+const sources = ["protocol", "mock-server", "app"]
+  .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((file) => `${folder}/${file}`))
+  .map((file) => file.replaceAll("\\", "/"))
+  .filter((file) => /\.tsx?$/.test(file) && !/\.test\.tsx?$/.test(file));
+
+const imports = sources.flatMap((file) => {
+  const text = readFileSync(join(ROOT, file), "utf8");
+  const found = text.matchAll(/^(?:import|export) (type )?[^;"]*?(?:from )?"([^"]+)";|\bimport\("([^"]+)"\)/gm);
+  return [...found].map(([, typeOnly, stated, lazy]) => {
+    const name = stated ?? lazy;
+    return { file, typeOnly, target: name.startsWith(".") ? posix.join(posix.dirname(file), name) : name };
+  });
+});
+
+const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(layer));
+const isNodeOnly = (name) => NODE_ONLY.some((folder) => name.startsWith(folder));
+const described = (found) => found.map(({ file, target }) => `${file} → ${target}`);
+
+test("every source file is in a layer, and imports only from that layer and those before it", () => {
+  expect(imports.length).toBeGreaterThan(sources.length);
+  expect(sources.filter((file) => layerOf(file) === -1)).toEqual([]);
+  const upward = imports.filter(({ file, target }) => layerOf(target) > layerOf(file) || target.startsWith("e2e/"));
+  expect(described(upward)).toEqual([]);
+});
+
+test("code that runs in a page imports nothing of Node's", () => {
+  const reached = new Set(sources.filter((file) => !isNodeOnly(file) && !NODE_ENTRIES.includes(file)));
+  const atRunTime = imports.filter(({ typeOnly }) => !typeOnly);
+  for (const from of reached) for (const { file, target } of atRunTime) if (file === from) reached.add(target);
+  expect(described(atRunTime.filter(({ file, target }) => reached.has(file) && target.startsWith("node:")))).toEqual(
+    [],
+  );
+});
+
+test("the official SDKs are only test peers", () => {
+  expect(described(imports.filter(({ target }) => target.startsWith("@modelcontextprotocol/")))).toEqual([]);
+});
+
+test("the product names itself as package.json does", () => {
+  expect(JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"))).toMatchObject(PRODUCT);
+});
