@@ -3,7 +3,6 @@ import { type FaultChoice, faultProblem, faultSwitch, parseFaultChoice } from ".
 import { findFault } from "../../mock-server/faults/registry.ts";
 import { listen } from "../../mock-server/hosts/node/listen.ts";
 import { serveStdio } from "../../mock-server/hosts/node/stdio.ts";
-import { recordHandler } from "../../mock-server/hosts/record-handler.ts";
 import { inMemorySpawn } from "../../mock-server/transports/spawn.ts";
 import { type HttpHandler, isLoopbackHost } from "../../protocol/http.ts";
 import { recordSpawn } from "../../protocol/recorder.ts";
@@ -20,7 +19,7 @@ import {
   readLimits,
 } from "./options.ts";
 import { type AuthFlags, guardOf } from "./serving/auth.ts";
-import { addObserveOptions, observe } from "./serving/observe.ts";
+import { addObserveOptions, observerOf } from "./serving/observe.ts";
 import { parseOrigin } from "./serving/origin.ts";
 import { mockSource, referenceSource, replaySource, type Source } from "./serving/source.ts";
 import { print, printNote, printWarning } from "./terminal.ts";
@@ -136,7 +135,8 @@ async function serve(command: Command, path: string | undefined, flags: ServeFla
 }
 
 async function overStdio(command: Command, { title, server, faults }: Source): Promise<void> {
-  const log = await observe(command, { title, binds: "client" });
+  const { log, start } = await observerOf(command, { title, binds: "client" });
+  await start();
   const spawn = faults.wrapSpawn(inMemorySpawn(server));
   void untilStopped();
   onExit(() => server.closeGracefully(GRACE_MS));
@@ -148,22 +148,17 @@ async function overHttp(command: Command, { title, server, faults }: Source, may
   const flags = command.opts<ServeFlags>();
   const { port, host, allowOrigin: allowedOrigins, allowHost: allowedHosts } = flags;
   const guard = await guardOf(flags, server);
-  const log = await observe(command, { title, binds: "client" });
-  function wrap(handler: HttpHandler): HttpHandler {
-    const faulty = faults.wrapHandler(guard?.wrap(handler) ?? handler);
-    return log ? recordHandler(faulty, log, readLimits(command).maxBodyBytes) : faulty;
-  }
-  const isPlain = !guard && !log && !mayHaveFaults;
-  const listener = await listen(server, {
-    port,
-    host,
-    allowedOrigins,
-    allowedHosts,
-    wrap: isPlain ? undefined : wrap,
-  }).catch((error: Error) => {
-    throw "code" in error ? new UsageError(error.message) : error;
-  });
+  const { log, start } = await observerOf(command, { title, binds: "client" });
+  // With nothing around the handler, requests take a much faster path.
+  const wrap =
+    guard || mayHaveFaults ? (handler: HttpHandler) => faults.wrapHandler(guard?.wrap(handler) ?? handler) : undefined;
+  const listener = await listen(server, { port, host, allowedOrigins, allowedHosts, log, wrap }).catch(
+    (error: Error) => {
+      throw "code" in error ? new UsageError(error.message) : error;
+    },
+  );
   onExit(() => server.closeGracefully(GRACE_MS));
+  await start();
   const stopped = untilStopped();
   print(listener.url);
   if (!flags.quiet) printNote(`Serving ${title}; HTTP+SSE is at ${listener.origin}/sse. Ctrl-C stops it.`);

@@ -10,7 +10,7 @@ import { onExit, UsageError, untilStopped } from "./exit.ts";
 import { readNodeFetch } from "./network.ts";
 import { addExamples, addLimitOptions, portOption, readLimits } from "./options.ts";
 import { addTargetOptions } from "./server-options.ts";
-import { addObserveOptions, observe } from "./serving/observe.ts";
+import { addObserveOptions, type Observer, observerOf } from "./serving/observe.ts";
 import { parseOrigin } from "./serving/origin.ts";
 import { createHttpTap } from "./tapping/http.ts";
 import { tapStdio } from "./tapping/stdio.ts";
@@ -63,12 +63,16 @@ async function tap(command: Command): Promise<void> {
     );
   }
   const title = `a tap on ${name ?? ("url" in target ? new URL(target.url).host : target.command)}`;
-  const log = (await observe(command, { title, secrets: secretsOf(target) })) ?? new WireLog({ maxLogEntries: 0 });
-  if ("url" in target) await tapHttp(command, target, log);
-  else process.exitCode = await tapStdio(target, log, readLimits(command).maxMessageBytes);
+  const { log = new WireLog({ maxLogEntries: 0 }), start } = await observerOf(command, {
+    title,
+    secrets: secretsOf(target),
+  });
+  if ("url" in target) return tapHttp(command, target, { log, start });
+  await start();
+  process.exitCode = await tapStdio(target, log, readLimits(command).maxMessageBytes);
 }
 
-async function tapHttp(command: Command, target: HttpTarget, log: WireLog): Promise<void> {
+async function tapHttp(command: Command, target: HttpTarget, { log, start }: Required<Observer>): Promise<void> {
   const { port, allowOrigin = [], quiet } = command.opts<TapFlags>();
   const { origin, pathname, search } = new URL(target.url);
   const server = createHttpTap({
@@ -91,6 +95,7 @@ async function tapHttp(command: Command, target: HttpTarget, log: WireLog): Prom
     if (entry.kind !== "sse-frame" || entry.event !== "endpoint" || !URL.canParse(entry.data ?? "")) return;
     printWarning("The server named its endpoint by a full address, so the host's messages won't pass through the tap.");
   });
+  await start();
   const stopped = untilStopped();
   print(`http://127.0.0.1:${(server.address() as AddressInfo).port}${pathname}${search}`);
   if (!quiet) printNote(`Give that address to the host. All that it sends goes on to ${origin}. Ctrl-C stops the tap.`);

@@ -21,7 +21,7 @@ export function writeLog({ record, verbose, includeSecrets }: ConnectionFlags, l
 }
 
 /** Each entry is written as it comes, so the recording survives a crash. The file closes with the process. */
-function recordTo(path: string, log: WireLog, options: { secrets?: boolean; known: string[] }): void {
+export function recordTo(path: string, log: WireLog, options: { secrets?: boolean; known: string[] }): void {
   let file: number | undefined;
   try {
     file = openSync(path, "w", options.secrets ? 0o600 : 0o666);

@@ -47,8 +47,11 @@ test("on a static host the mock runs in the page, and outlives a reload", async 
   await app.button("Inspect this mock").click();
   await app.run("greet");
   await expect(app.result).toContainText("Hello from the page");
-  await page.reload();
   await view(page, "Mock");
+  await expect(page.getByRole("list", { name: "Clients" })).toContainText(/mcpscope.*no rule broken/);
+  await page.getByRole("textbox", { name: "Mock file" }).fill("name: [half typed");
+  await expect(page.getByRole("alert")).toBeVisible();
+  await page.reload();
   await app.button("Inspect this mock").click();
   await app.run("greet");
   await expect(app.result).toContainText("Hello from the page");

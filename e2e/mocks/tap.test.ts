@@ -68,6 +68,9 @@ test("over HTTP, bytes pass unchanged and as they come", async () => {
   expect(await buffer(await send(new URL("/zipped", tap.url)))).toEqual(gzipSync("Unpacked"));
   await vi.waitFor(() => expect(readFileSync(recording, "utf8")).toContain("Unpacked"), 10_000);
   expect(readFileSync(recording, "utf8")).not.toContain("added-by-the-tap");
+  const twin = await runCli(["tap", server.origin, "--record", recording, "--port", new URL(tap.url).port]);
+  expect([twin.code, twin.stderr]).toEqual([2, expect.stringContaining("is in use")]);
+  expect(readFileSync(recording, "utf8")).toContain("Unpacked");
 
   expect((await send(tap.url, { Origin: "https://other.invalid" })).statusCode).toBe(403);
   expect((await send(tap.url, { Host: "other.invalid" })).statusCode).toBe(403);

@@ -1,12 +1,11 @@
 // Where `serve` and `tap` send the traffic that they see: the terminal, a recording, and the inspector.
-import { openSync, writeFileSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { startRecording } from "../../../protocol/recording.ts";
 import type { Party } from "../../../protocol/traffic.ts";
 import { WireLog } from "../../../protocol/wire-log.ts";
-import { fileError } from "../files.ts";
+import type { Channel } from "../../relay/channel.ts";
 import { addOptionGroup, parsePort, readLimits } from "../options.ts";
-import { printNote, printWarning } from "../terminal.ts";
+import { printNote } from "../terminal.ts";
+import { recordTo } from "../wire-record.ts";
 import { sendLog } from "./send-log.ts";
 
 interface ObserveFlags {
@@ -36,47 +35,31 @@ export function addObserveOptions(command: Command): void {
   ]);
 }
 
-/** Gives no log if nobody would read it, so that nothing is recorded in vain. */
-export async function observe(command: Command, { title, binds, secrets }: Observation): Promise<WireLog | undefined> {
-  const { quiet, record, includeSecrets, inspect, open } = command.opts<ObserveFlags>();
-  if (quiet && record === undefined && inspect === undefined) return undefined;
-  // Only a page that opens later needs the past.
-  const log = new WireLog(inspect === undefined ? { maxLogEntries: 0 } : readLimits(command));
-  if (record !== undefined) startRecording(log, writerOf(record), { secrets: includeSecrets, known: secrets });
-  if (!quiet) (await import("./narrate.ts")).narrate(log, binds);
-  if (inspect !== undefined) {
-    const { startInspector } = await import("../inspector.ts");
-    const { url } = await startInspector({
-      port: inspect === true ? undefined : inspect,
-      open,
-      route: "#/mock/watch",
-      channels: {
-        traffic(channel) {
-          channel.send({ title, binds });
-          sendLog(log, channel);
-        },
-      },
-    });
-    printNote(`Watch the traffic at ${url}`);
-  }
-  return log;
+export interface Observer {
+  /** Left out if nobody would read it, so that nothing is recorded in vain. */
+  log?: WireLog;
+  /** Call it once the port is ours: a second copy that fails to start must not empty the first one's recording. */
+  start(): Promise<void>;
 }
 
-/** Writes each entry before the next is made, so a kill loses nothing that had passed. */
-function writerOf(path: string): (text: string) => void {
-  let file: number | undefined;
-  try {
-    file = openSync(path, "w", 0o600);
-  } catch (error) {
-    throw fileError(path, error);
+export async function observerOf(command: Command, { title, binds, secrets = [] }: Observation): Promise<Observer> {
+  const { quiet, record, includeSecrets, inspect, open } = command.opts<ObserveFlags>();
+  if (quiet && record === undefined && inspect === undefined) return { async start() {} };
+  // Only a page that opens later needs the past.
+  const log = new WireLog(inspect === undefined ? { maxLogEntries: 0 } : readLimits(command));
+  if (!quiet) (await import("./narrate.ts")).narrate(log, binds);
+
+  function traffic(channel: Channel): void {
+    channel.send({ title, binds });
+    sendLog(log, channel);
   }
-  return (text) => {
-    try {
-      if (file !== undefined) writeFileSync(file, text);
-    } catch (error) {
-      // The host and its server go on without the recording.
-      file = undefined;
-      printWarning(`The recording ends here. ${fileError(path, error).message}`);
-    }
-  };
+  async function start(): Promise<void> {
+    if (record !== undefined) recordTo(record, log, { secrets: includeSecrets, known: secrets });
+    if (inspect === undefined) return;
+    const { startInspector } = await import("../inspector.ts");
+    const port = inspect === true ? undefined : inspect;
+    const { url } = await startInspector({ port, open, route: "#/mock/watch", channels: { traffic } });
+    printNote(`Watch the traffic at ${url}`);
+  }
+  return { log, start };
 }

@@ -22,11 +22,18 @@ export const mockFaults = stored("mock-faults", (saved): string[] =>
   Array.isArray(saved) ? saved.filter((one) => typeof one === "string" && !faultProblem(parseFaultChoice(one))) : [],
 );
 
+const lastGoodText = stored("mock-file-served", (saved) => (typeof saved === "string" ? saved : ""));
+
+function readOrEmpty(text: string): { text: string; file: MockFile } {
+  try {
+    return { text, file: readMockFile(text) };
+  } catch {
+    return readOrEmpty("name: mock");
+  }
+}
+
 /** What is being served: the last text that could be read. */
-export const served = createStore<{ text: string; file: MockFile }>({
-  text: "name: mock",
-  file: readMockFile("name: mock"),
-});
+export const served = createStore(readOrEmpty(lastGoodText.get()));
 export const mockProblems = createStore<FileProblem[]>([]);
 
 let timer: ReturnType<typeof setTimeout> | undefined;
@@ -37,6 +44,7 @@ export function applyText(): void {
   const text = mockText.get();
   try {
     if (text !== served.get().text) served.set({ text, file: readMockFile(text) });
+    lastGoodText.set(text);
     mockProblems.set([]);
   } catch (error) {
     if (!(error instanceof DataFileError)) throw error;
