@@ -50,7 +50,12 @@ provider.on("grant.success", ({ oidc, body }) => {
   console.log(JSON.stringify({ grant: grant_type, secrets }));
 });
 provider.use(async (context, next) => {
-  await next();
+  // Out of the box, a page can't register.
+  if (context.path === "/reg") {
+    context.set({ "Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "*" });
+    if (context.method === "OPTIONS") context.status = 204;
+  }
+  if (context.status !== 204) await next();
   if (values["no-cors"] && context.path === "/token") context.remove("Access-Control-Allow-Origin");
   // Its development pages load a font from the internet.
   if (context.type === "text/html") context.body = String(context.body).replace(/@import url\(.*?\);/g, "");

@@ -100,7 +100,9 @@ function inItsOwnWords(error: unknown, { revision, pageOrigin }: DiagnosisOption
     const fix = 'Sign in, or give a token: --token TOKEN, or a header such as --header "X-API-Key: KEY".';
     // An authorizer puts its own advice on the lines after the cause.
     const [first = "", ...advice] = error.message.split("\n");
-    return { step: "authorization", cause: sentence(first), fix: advice.join("\n") || fix };
+    const wasBlocked = pageOrigin !== undefined && error.details.code === "no_answer";
+    const relay = wasBlocked ? ({ tryRelay: true } as const) : {};
+    return { step: "authorization", cause: sentence(first), fix: advice.join("\n") || fix, ...relay };
   }
   if (error.kind === "revision") {
     const fix = revision

@@ -11,7 +11,7 @@ import { Refusal } from "./endpoint.ts";
 import type { CredentialStore, OAuthOptions } from "./options.ts";
 import { getClient } from "./registration.ts";
 import { bindingKey, canRenew, type Grant, grantKey, isSameIssuer, readGrant, registrationKey } from "./saved.ts";
-import { Step } from "./step.ts";
+import { NoAnswer, Step } from "./step.ts";
 import { type AuthStep, type AuthStepName, STEP_TITLES } from "./steps.ts";
 import { doubtsAbout, endsGrant, requestToken, type Terms } from "./tokens.ts";
 
@@ -198,7 +198,7 @@ export class Flow {
       const message = `Signing in failed at the step "${title}". ${step.state.outcome}`;
       throw new ConnectionError("unauthorized", message, {
         cause,
-        code: cause instanceof Refusal ? cause.code : undefined,
+        code: cause instanceof Refusal || cause instanceof NoAnswer ? cause.code : undefined,
       });
     } finally {
       log?.note("auth", `${title}: ${step.state.outcome}`);

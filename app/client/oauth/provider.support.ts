@@ -89,6 +89,7 @@ export function deployment(routes: Record<string, Route | undefined> = {}, optio
     ...options,
   });
   return Object.assign(world, {
+    fetch,
     auth,
     step: (name: string) => [...world.steps.values()].findLast((step) => step.name === name),
   });

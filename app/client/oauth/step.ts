@@ -20,7 +20,9 @@ export interface Answer {
 }
 
 /** No HTTP answer came. */
-export class NoAnswer extends Error {}
+export class NoAnswer extends Error {
+  readonly code = "no_answer";
+}
 
 export class Step {
   readonly context: AuthContext;
@@ -120,7 +122,7 @@ function explain(error: unknown): string {
   if (error instanceof LimitError) return `It is longer than ${MAX_ANSWER_BYTES} bytes.`;
   // A browser gives a page this one error for whatever went wrong.
   if (error instanceof TypeError && "document" in globalThis) {
-    return "Either nothing is there, or the browser blocked the answer for lack of Access-Control-Allow-Origin (CORS). Connect through the relay, which needs no CORS.";
+    return "Either nothing is there, or the browser blocked it for lack of Access-Control-Allow-Origin. The relay needs no CORS.";
   }
   return error instanceof Error ? error.message : String(error);
 }

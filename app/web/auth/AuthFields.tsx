@@ -11,14 +11,14 @@ interface TextSetting {
 }
 
 const SECRET: TextSetting = { name: "clientSecret", label: "Client secret", type: "password" };
-const SCOPE: TextSetting = { name: "scope", label: "Scope", placeholder: "What the server names" };
-const ISSUER: TextSetting = { name: "issuer", label: "Only this issuer", placeholder: "The one that the server names" };
+const SCOPE: TextSetting = { name: "scope", label: "Scope", placeholder: "The server's" };
+const ISSUER: TextSetting = { name: "issuer", label: "Only this issuer", placeholder: "The server's" };
 
 const FIELDS: Record<AuthSettings["mode"], TextSetting[]> = {
   oauth: [
     { name: "clientId", label: "Client id", placeholder: "Register one" },
     SECRET,
-    { name: "clientMetadataUrl", label: "Client metadata document", placeholder: "https://…" },
+    { name: "clientMetadataUrl", label: "Client metadata URL", placeholder: "https://…" },
     SCOPE,
     ISSUER,
   ],
@@ -44,14 +44,16 @@ export function AuthFields({
         onChange={(mode) => onChange({ ...value, mode })}
         hint={isOwnClient ? `Register this redirect URI: ${redirectUri()}` : undefined}
       />
-      {FIELDS[value.mode].map(({ name, ...field }) => (
-        <TextField
-          key={name}
-          {...field}
-          value={value[name] ?? ""}
-          onChange={(text) => onChange({ ...value, [name]: text })}
-        />
-      ))}
+      <div className="option-grid">
+        {FIELDS[value.mode].map(({ name, ...field }) => (
+          <TextField
+            key={name}
+            {...field}
+            value={value[name] ?? ""}
+            onChange={(text) => onChange({ ...value, [name]: text })}
+          />
+        ))}
+      </div>
     </>
   );
 }

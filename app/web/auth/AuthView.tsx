@@ -13,7 +13,7 @@ export function AuthView({ signIn }: { signIn: SignIn }): ReactNode {
     return <EmptyState title="No sign-in so far">When the server answers 401, each step appears here.</EmptyState>;
   }
   return (
-    <div className="auth-view">
+    <div className="auth-view scroll padded">
       {token && <TokenPanel token={token} actions={signIn.actions} />}
       {steps.length > 0 && <StepList steps={steps} />}
     </div>

@@ -13,15 +13,29 @@ const STATUSES: Record<AuthStep["status"], { tone: Tone; text: string }> = {
   failed: { tone: "danger", text: "Failed" },
 };
 
+/** The steps since the server's last challenge are in view, and those before it are folded. */
 export function StepList({ steps }: { steps: AuthStep[] }): ReactNode {
+  const start = Math.max(
+    0,
+    steps.findLastIndex(({ name }) => name === "challenge"),
+  );
+  const list = (label: string, shown: AuthStep[]): ReactNode => (
+    <ol className="auth-steps" aria-label={label}>
+      {shown.map((step) => (
+        <StepItem key={step.id} step={step} />
+      ))}
+    </ol>
+  );
   return (
     <section className="stack">
       <h3 className="heading">Steps</h3>
-      <ol className="auth-steps" aria-label="Sign-in steps">
-        {steps.map((step) => (
-          <StepItem key={step.id} step={step} />
-        ))}
-      </ol>
+      {start > 0 && (
+        <details>
+          <summary>Earlier steps ({start})</summary>
+          {list("Earlier steps", steps.slice(0, start))}
+        </details>
+      )}
+      {list("Sign-in steps", steps.slice(start))}
     </section>
   );
 }

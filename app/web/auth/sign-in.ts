@@ -1,5 +1,6 @@
 // One connection's authorization, as state that the page can show and act on.
 import type { HttpFetch } from "../../../protocol/http.ts";
+import { ConnectionError } from "../../client/errors.ts";
 import { bearer, OAuth } from "../../client/oauth/authorizer.ts";
 import type { CredentialStore, OAuthOptions } from "../../client/oauth/options.ts";
 import { claimsOf, type TokenInfo } from "../../client/oauth/saved.ts";
@@ -89,7 +90,7 @@ function withOAuth(
       lastHeader = header;
       return header;
     },
-    onChallenge: (challenge, context) => auth.onChallenge(challenge, context).finally(showToken),
+    onChallenge: (challenge, context) => auth.onChallenge(challenge, context).catch(addAdvice).finally(showToken),
   };
   const actions = {
     // With a signal of its own, since the connection may have closed.
@@ -98,4 +99,10 @@ function withOAuth(
     signOut: () => auth.signOut(serverUrl).then(showToken),
   };
   return { authorizer, state, actions };
+}
+
+function addAdvice(error: unknown): never {
+  if (!(error instanceof ConnectionError) || error.kind !== "unauthorized") throw error;
+  const advice = "The Authorization section shows each step. A client id or a token goes under Options.";
+  throw new ConnectionError(error.kind, `${error.message}\n${advice}`, error.details);
 }
