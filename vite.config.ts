@@ -5,14 +5,19 @@ import { defineConfig } from "vitest/config";
 const root = fileURLToPath(new URL(".", import.meta.url));
 /** The build's folder. Tests read the same setting, so two builds can be compared side by side. */
 const dist = process.env.MCPSCOPE_DIST ?? `${root}dist`;
+/** Our dependencies are bundled, so their licences travel with each part of the build. */
+const license = { fileName: "LICENSES.md" };
+const DEFINE_REQUIRE = 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
 
 export default defineConfig({
   root: `${root}app/web`,
   base: "./",
   plugins: [react()],
+  // The build that yaml offers to Node needs Node, and mcpscope/msw also runs in browsers.
+  resolve: { alias: { yaml: `${root}node_modules/yaml/browser/index.js` } },
   builder: {},
   environments: {
-    client: { build: { outDir: `${dist}/app`, emptyOutDir: true } },
+    client: { build: { outDir: `${dist}/app`, emptyOutDir: true, license } },
     // Starting is most of what a one-off call costs. Node loads one small CommonJS file at a fraction of what forty
     // ES modules take, so the command has a build of its own, with all that a call needs in one chunk.
     cli: {
@@ -21,15 +26,18 @@ export default defineConfig({
         outDir: `${dist}/cli`,
         emptyOutDir: true,
         copyPublicDir: false,
+        license,
         target: "node20",
         rolldownOptions: {
-          input: { mcpscope: `${root}app/cli/main.ts` },
+          input: { mcpscope: `${root}app/cli/bin.ts` },
           output: {
             format: "cjs",
+            // Code that comes out of the code cache can't use `import()`.
+            dynamicImportInCjs: false,
             entryFileNames: "[name].cjs",
             chunkFileNames: "[name]-[hash].cjs",
             minify: { compress: true, mangle: { keepNames: true } },
-            codeSplitting: { groups: [{ name: "core", test: /app[\\/]cli[\\/]call\.ts$/ }] },
+            codeSplitting: { groups: [{ name: "core", test: /app[\\/]cli[\\/](main|call)\.ts$/ }] },
           },
         },
       },
@@ -40,8 +48,15 @@ export default defineConfig({
         outDir: `${dist}/node`,
         emptyOutDir: true,
         copyPublicDir: false,
+        license,
         target: "node20",
         rolldownOptions: {
+          // By default a chunk that every entry shares imports node:module, which no browser can load.
+          output: {
+            polyfillRequire: false,
+            banner: ({ modules }) =>
+              Object.values(modules).some(({ code }) => /[^.#]\brequire\("/.test(code ?? "")) ? DEFINE_REQUIRE : "",
+          },
           input: {
             client: `${root}app/client/index.ts`,
             "client-node": `${root}app/client/node/index.ts`,
