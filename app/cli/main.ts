@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command } from "commander";
 import { PRODUCT } from "../../protocol/product.ts";
 import { ownArguments } from "./arguments.ts";

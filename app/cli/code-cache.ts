@@ -1,0 +1,43 @@
+// Keeps V8's compiled code from one run to the next, as `module.enableCompileCache` does from Node 22 on.
+// It is kept beside the build's own files, so only someone who could change the program can change it.
+import { accessSync, constants, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { Script } from "node:vm";
+
+export function useCodeCache(): void {
+  const unsaved = new Map<string, Script>();
+  // Saved at the end, it also has the functions that were compiled along the way.
+  process.on("exit", (code) => {
+    if (code === 0) for (const [cacheFile, script] of unsaved) save(script, cacheFile);
+  });
+  createRequire(import.meta.url).extensions[".cjs"] = (module, file) => {
+    // A chunk's name holds the hash of its text, so a cache never outlives its source.
+    const cacheFile = `${file}.${process.version}-${process.arch}.cache`;
+    const cachedData = load(cacheFile);
+    const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(file, "utf8")}\n})`;
+    const script = new Script(source, { filename: file, cachedData });
+    if (!cachedData || script.cachedDataRejected) unsaved.set(cacheFile, script);
+    script.runInThisContext()(module.exports, createRequire(file), module, file, dirname(file));
+  };
+}
+
+function load(cacheFile: string): Buffer | undefined {
+  try {
+    return readFileSync(cacheFile);
+  } catch {
+    return undefined;
+  }
+}
+
+function save(script: Script, cacheFile: string): void {
+  try {
+    accessSync(dirname(cacheFile), constants.W_OK);
+    // Another run must never read half of it.
+    const draft = `${cacheFile}.${process.pid}.cache`;
+    writeFileSync(draft, script.createCachedData());
+    renameSync(draft, cacheFile);
+  } catch {
+    // A read-only installation does without.
+  }
+}
