@@ -4,14 +4,14 @@ import { expect, InspectorPage, test } from "./inspector-page.ts";
 
 test("a view that fails leaves the rest of the page working", async ({ app, page, host }) => {
   await app.connect((await host()).url);
-  await page.route(/\/(Composer|LearnView)-[^/]*\.js$/, (route) =>
+  await page.route(/\/(Composer|MockView)-[^/]*\.js$/, (route) =>
     route.fulfill({ contentType: "text/javascript", body: "export default () => { throw new Error('on purpose'); }" }),
   );
   await app.section("Compose");
   await expect(page.getByRole("alert")).toContainText("The Compose section could not be shownon purpose");
   await expect(app.timeline).toContainText("tools/list");
-  await page.getByRole("link", { name: "Learn" }).click();
-  await expect(page.getByRole("alert")).toContainText("The Learn view could not be shown");
+  await page.getByRole("link", { name: "Mock" }).click();
+  await expect(page.getByRole("alert")).toContainText("The Mock view could not be shown");
   await page.getByRole("link", { name: "Inspect" }).click();
   await app.section("Tools");
   await app.run("echo", { message: "still here" });

@@ -1,5 +1,6 @@
 // A request's form, which stays, with its result beside or below it.
 import { Fragment, type ReactNode, useState } from "react";
+import { stringifyJson } from "../../../protocol/json.ts";
 import { RequestSettings } from "../forms/RequestSettings.tsx";
 import { JsonTree } from "../json/JsonTree.tsx";
 import { Markdown } from "../results/Markdown.tsx";
@@ -38,7 +39,9 @@ export function RequestPane(props: RequestPaneProps): ReactNode {
   const [metaProblem, setMetaProblem] = useState<string>();
   const [resets, setResets] = useState(0);
   const [definitionShown, setDefinitionShown] = useState(false);
-  const outcome = useStore(server.runs)[itemKey]?.outcome;
+  const run = useStore(server.runs)[itemKey];
+  // A saved request expects this result, so it must be the result of what the form holds now.
+  const outcome = run && stringifyJson(run.params) === stringifyJson(request.params) ? run.outcome : undefined;
   const title = textAt(definition, "title") ?? textAt(definition, "annotations", "title") ?? textAt(definition, "name");
   const description = textAt(definition, "description");
   const stacked = useDock() === "right";

@@ -6,7 +6,6 @@ import { queryClient } from "../state/query-client.ts";
 import { useStore } from "../state/store.ts";
 import type { Connection } from "./connector.ts";
 import type { OpenServer } from "./open-server.ts";
-import { compareTools } from "./tool-changes.ts";
 
 export interface List<Kind extends ListKind> {
   items: ListItems[Kind][];
@@ -69,14 +68,8 @@ async function fetchList<Kind extends ListKind>(
   const items = listed.items.filter((item) => typeof dig(item, LISTS[kind].identity) === "string");
   const nameless = listed.items.length - items.length;
   const warnings = nameless > 0 ? [`Entries without a ${LISTS[kind].identity} are left out: ${nameless}.`] : [];
-  if (kind === "tools" && !signal.aborted) noteToolChanges(server, items as Tool[]);
+  if (kind === "tools" && !signal.aborted) server.toolChanges.note(client, items as Tool[]);
   return { items, ttlMs: listed.ttlMs, warnings: [...listed.warnings, ...warnings] };
-}
-
-function noteToolChanges(server: OpenServer, tools: Tool[]): void {
-  const before = queryClient.getQueryData<List<"tools">>([server.id, "tools"]);
-  const changes = before && compareTools(before.items, tools);
-  if (changes) server.toolChanges.set(changes);
 }
 
 /** The name, URI or template by which an item is asked for. */

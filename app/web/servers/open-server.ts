@@ -14,7 +14,7 @@ import { isReferenceAddress } from "./reference.ts";
 import type { Run } from "./runs.ts";
 import { type Draft, type PastRequest, type SavedServer, SERVER_KEY_PREFIX } from "./saved-server.ts";
 import { withoutServerSecrets } from "./secrets.ts";
-import type { ToolChanges } from "./tool-changes.ts";
+import { ToolChangeTracker } from "./tool-changes.ts";
 
 export class OpenServer {
   readonly id: string;
@@ -33,7 +33,7 @@ export class OpenServer {
   readonly tasks = createStore<readonly Task[]>([]);
   /** How many updates each subscribed resource has had. */
   readonly subscriptions = createStore<ReadonlyMap<string, number>>(new Map());
-  readonly toolChanges = createStore<ToolChanges | undefined>(undefined);
+  readonly toolChanges = new ToolChangeTracker();
 
   readonly #connector = new Connector(this);
   #openedAt: number | undefined;
@@ -60,7 +60,7 @@ export class OpenServer {
     if (!moved) return;
     void this.disconnect();
     this.connection.set({ status: "idle" });
-    this.toolChanges.set(undefined);
+    this.toolChanges.reset();
     this.subscriptions.set(new Map());
     clearLists(this);
   }

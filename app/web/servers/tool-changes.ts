@@ -1,10 +1,42 @@
 import { isObject } from "../../../protocol/json.ts";
 import type { Tool } from "../../../protocol/messages.ts";
 
+import { createStore } from "../state/store.ts";
+
 export interface ToolChanges {
   added: string[];
   removed: string[];
   changed: { name: string; before: Tool; after: Tool }[];
+}
+
+/** Many servers add tools just after the handshake. Until this has passed, a connection's list is not final. */
+const SETTLING_MS = 1500;
+
+/** The latest change to a server's tools, whether across a restart or announced by the server. */
+export class ToolChangeTracker {
+  readonly latest = createStore<(ToolChanges & { at: number }) | undefined>(undefined);
+  #tools: readonly Tool[] | undefined;
+  #start:
+    | { connection: object; at: number; tools?: readonly Tool[]; latest?: ToolChanges & { at: number } }
+    | undefined;
+
+  note(connection: object, tools: readonly Tool[], at = Date.now()): void {
+    if (this.#start?.connection !== connection) {
+      this.#start = { connection, at, tools: this.#tools, latest: this.latest.get() };
+    }
+    const start = this.#start;
+    const isSettling = at - start.at < SETTLING_MS && start.tools !== undefined;
+    const before = isSettling ? start.tools : this.#tools;
+    const changes = before && compareTools(before, tools);
+    if (changes) this.latest.set({ ...changes, at });
+    else if (isSettling) this.latest.set(start.latest);
+    this.#tools = tools;
+  }
+
+  reset(): void {
+    this.#tools = this.#start = undefined;
+    this.latest.set(undefined);
+  }
 }
 
 /** Nothing if only the order of tools or of keys differs. */

@@ -11,7 +11,7 @@ import { Notice } from "../ui/Notice.tsx";
 const MAX_NAMED = 5;
 
 export function ToolChangesNotice({ server }: { server: OpenServer }): ReactNode {
-  const changes = useStore(server.toolChanges);
+  const changes = useStore(server.toolChanges.latest);
   const [compared, setCompared] = useState<string>();
   if (!changes) return null;
   const { changed } = changes;
@@ -19,10 +19,10 @@ export function ToolChangesNotice({ server }: { server: OpenServer }): ReactNode
   return (
     <>
       <Notice
-        onDismiss={() => server.toolChanges.set(undefined)}
+        onDismiss={() => server.toolChanges.latest.set(undefined)}
         action={changed[0] && <Button onClick={() => setCompared(changed[0]?.name)}>Show what changed</Button>}
       >
-        {describe(changes)}
+        The tools changed at {new Date(changes.at).toLocaleTimeString()}: {describe(changes)}.
       </Notice>
       {shown && (
         <Dialog wide title="Changed tools" onClose={() => setCompared(undefined)}>
@@ -46,5 +46,5 @@ function describe({ added, removed, changed }: ToolChanges): string {
       const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
       return `${verb} ${names.slice(0, MAX_NAMED).join(", ")}${more}`;
     });
-  return `The server's tools are different now: ${parts.join("; ")}.`;
+  return parts.join("; ");
 }

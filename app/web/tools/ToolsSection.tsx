@@ -11,7 +11,7 @@ import { ToolPane } from "./ToolPane.tsx";
 export function ToolsSection({ server, item }: SectionProps): ReactNode {
   const query = useList(server, "tools");
   const tools = query.data?.items;
-  const changes = useStore(server.toolChanges);
+  const changes = useStore(server.toolChanges.latest);
   const items = useMemo(() => {
     const badges = new Map<string, Item["badge"]>();
     for (const name of changes?.added ?? []) badges.set(name, { text: "new", tone: "ok" });
