@@ -1,5 +1,5 @@
 // What a client, a server and a checker all need to know of OAuth: challenges, scopes and well-known addresses.
-import { isWebUrl } from "./http.ts";
+import { isLoopbackHost, isWebUrl } from "./http.ts";
 
 export const RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource";
 export const ISSUER_METADATA_PATH = "/.well-known/oauth-authorization-server";
@@ -63,6 +63,14 @@ export function coversServer(resource: string, serverUrl: string): boolean {
   if (!isWebUrl(resource)) return false;
   const [outer, inner] = [splitUrl(resource), splitUrl(serverUrl)];
   return outer.origin === inner.origin && `${inner.path}/`.startsWith(`${outer.path}/`);
+}
+
+/** Whether an address that a server names may be used: it is on the web, and leaves TLS only if the server has none. */
+export function mayFollow(address: string, serverUrl: string): boolean {
+  if (!isWebUrl(address)) return false;
+  const [url, server] = [new URL(address), new URL(serverUrl)];
+  const isLocal = isLoopbackHost(url.hostname) && isLoopbackHost(server.hostname);
+  return url.protocol === "https:" || server.protocol === "http:" || isLocal;
 }
 
 /** The server's address as a `resource`. The query is left out, since it may hold a key. */

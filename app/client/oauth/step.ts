@@ -1,5 +1,6 @@
 // One step of signing in: it sends the requests, and reports them with what came of them.
-import { type HttpRequestInit, headerValue, isLoopbackHost, isWebUrl } from "../../../protocol/http.ts";
+import { mayFollow } from "../../../protocol/authorization.ts";
+import { type HttpRequestInit, headerValue, isWebUrl } from "../../../protocol/http.ts";
 import { isObject, type JsonObject, tryParseJson } from "../../../protocol/json.ts";
 import { LimitError } from "../../../protocol/limits.ts";
 import type { Redactor } from "../../../protocol/redact.ts";
@@ -70,9 +71,7 @@ export class Step {
   checkAddress(address: unknown, what: string): string {
     if (typeof address !== "string") throw new Error(`The metadata names no ${what}.`);
     if (!isWebUrl(address)) throw new Error(`The ${what} is "${address}". Only http and https addresses are used.`);
-    const [url, server] = [new URL(address), new URL(this.context.serverUrl)];
-    const isLocal = isLoopbackHost(url.hostname) && isLoopbackHost(server.hostname);
-    if (url.protocol === "http:" && server.protocol === "https:" && !isLocal) {
+    if (!mayFollow(address, this.context.serverUrl)) {
       throw new Error(
         `The ${what} is ${address}, which is not https. Behind a proxy, give the server its public address.`,
       );
@@ -87,9 +86,9 @@ export class Step {
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const answer = await this.send(this.checkAddress(url, "metadata address"), init);
       if (answer.hidden) return this.send(url, { ...init, redirect: "follow" });
-      if (answer.status < 300 || answer.status > 399 || !URL.canParse(answer.location ?? "", url)) return answer;
-      if (answer.location === undefined) return answer;
-      url = new URL(answer.location, url).href;
+      const location = answer.status >= 300 && answer.status < 400 && answer.location;
+      if (!location || !URL.canParse(location, url)) return answer;
+      url = new URL(location, url).href;
     }
     throw new Error(`${address} redirects more than ${MAX_REDIRECTS} times.`);
   }

@@ -1,0 +1,7 @@
+import type { Rule } from "../../rule.ts";
+import { BROWSER_RULES } from "./browser.ts";
+import { CHALLENGE_RULES } from "./challenges.ts";
+import { CLIENT_RULES } from "./clients.ts";
+import { METADATA_RULES } from "./metadata.ts";
+
+export const AUTHORIZATION_RULES: Rule[] = [...CHALLENGE_RULES, ...METADATA_RULES, ...BROWSER_RULES, ...CLIENT_RULES];

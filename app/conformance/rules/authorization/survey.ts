@@ -1,0 +1,83 @@
+// What anyone can learn of a server's authorization without a token. It is looked up once in a run.
+import {
+  bearerChallenge,
+  type ChallengeParameters,
+  issuerMetadataUrls,
+  mayFollow,
+  resourceMetadataUrls,
+} from "../../../../protocol/authorization.ts";
+import { headerValue, isWebUrl, JSON_TYPE, SSE_TYPE } from "../../../../protocol/http.ts";
+import { isObject, type JsonObject, tryParseJson } from "../../../../protocol/json.ts";
+import type { HttpExchange } from "../../../../protocol/traffic.ts";
+import type { Subject } from "../../run/subject.ts";
+
+export interface Lookup {
+  tries: HttpExchange[];
+  /** What the last try gave, if that was the document. */
+  document?: JsonObject;
+}
+
+export interface Survey {
+  /** The server's 401 or 403 to a request with no credentials. */
+  refusal: HttpExchange;
+  resource: Lookup;
+  /** The first authorization server that is listed. With no resource metadata, the server's own origin. */
+  issuerId?: string;
+  issuer: Lookup;
+  /** False for a server that shows no trace of OAuth, and so has a scheme of its own, as it may. */
+  usesOAuth: boolean;
+}
+
+/** Undefined for a server that lets anyone in. */
+export function survey(server: Subject): Promise<Survey | undefined> {
+  return server.once("authorization", async () => {
+    if (!server.url || (!server.challenge && !server.hasCredentials)) return undefined;
+    const refusal = await knock(server);
+    if (![401, 403].includes(refusal.response?.status ?? 0)) return undefined;
+
+    const named = challengeOf(refusal)?.resource_metadata;
+    const resourceUrls = named !== undefined && isWebUrl(named) ? [named] : resourceMetadataUrls(server.url);
+    const resource = await lookUp(server, resourceUrls, ["resource", "authorization_servers"]);
+    const isDescribed = named !== undefined || resource.document !== undefined;
+    const issuerId = isDescribed ? issuersOf(resource.document)[0] : new URL(server.url).origin;
+    const issuer = await lookUp(server, issuerId === undefined ? [] : issuerMetadataUrls(issuerId), [
+      "issuer",
+      "token_endpoint",
+    ]);
+    return { refusal, resource, issuerId, issuer, usesOAuth: isDescribed || issuer.document !== undefined };
+  });
+}
+
+/** A client's first request, with these headers and none of the user's. */
+export function knock(server: Subject, headers: Record<string, string> = {}): Promise<HttpExchange> {
+  const request =
+    server.transport === "sse"
+      ? { method: "GET", headers: { Accept: SSE_TYPE } }
+      : { method: "POST", ...server.opening() };
+  return server.http({ ...request, headers: { ...request.headers, ...headers }, anonymous: true });
+}
+
+export function challengeOf({ response }: HttpExchange): ChallengeParameters | undefined {
+  return bearerChallenge(headerValue(response?.headers ?? [], "www-authenticate"));
+}
+
+export function documentOf({ request, response, body }: HttpExchange): JsonObject | undefined {
+  const document = request.method === "GET" && response?.status === 200 && body && tryParseJson(body.text);
+  return isObject(document) ? document : undefined;
+}
+
+export function issuersOf(document: JsonObject | undefined): string[] {
+  const listed: unknown = document?.authorization_servers;
+  return Array.isArray(listed) ? listed.filter((issuer) => typeof issuer === "string" && isWebUrl(issuer)) : [];
+}
+
+async function lookUp(server: Subject, urls: string[], keys: string[]): Promise<Lookup> {
+  const tries: HttpExchange[] = [];
+  for (const url of urls.filter((each) => mayFollow(each, server.url ?? each))) {
+    const exchange = await server.http({ method: "GET", url, headers: { Accept: JSON_TYPE }, anonymous: true });
+    tries.push(exchange);
+    const document = documentOf(exchange);
+    if (document && keys.some((key) => key in document)) return { tries, document };
+  }
+  return { tries };
+}
