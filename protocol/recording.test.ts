@@ -33,6 +33,7 @@ describe("a recording", () => {
     const saved = Buffer.from(`\uFEFF\r\n${text.replaceAll("\n", "\r\n\r\n")}`);
     expect(isRecording(saved)).toBe(true);
     expect(readRecording(saved)).toEqual({ entries, warnings: [] });
+    expect(readRecording(text.replaceAll("\n", "\r"))).toEqual({ entries, warnings: [] });
   });
 
   it.each([

@@ -91,7 +91,7 @@ function parseHar(text: string): unknown {
 }
 
 function readLines(text: string, name: string): Recording {
-  const lines = text.split("\n");
+  const lines = text.split(/\r\n?|\n/);
   const entries: WireEntry[] = [];
   const warnings = new Set<string>();
   let hasHeader = false;
@@ -106,7 +106,7 @@ function readLines(text: string, name: string): Recording {
     } else if (dig(value, "mcpscope") === "recording") {
       if (hasHeader) throw refuse("A second recording starts here. Keep each in a file of its own.");
       const format = dig(value, "format");
-      if (typeof format !== "number") throw refuse('The header has no "format".');
+      if (typeof format !== "number") throw refuse('The header needs a number as its "format".');
       if (format > FORMAT)
         throw refuse(`This recording has format ${format}, and this mcpscope reads up to ${FORMAT}. Update mcpscope.`);
       hasHeader = true;

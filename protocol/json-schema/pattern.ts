@@ -4,12 +4,15 @@ import { RE2JS } from "re2js";
 export type Matcher = (text: string) => boolean;
 
 /** An escape, a character class or one character. */
-const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|./gs;
+const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]?|./gs;
+const MAX_LENGTH = 10_000;
+const MAX_LOOKAHEADS = 16;
 /** JavaScript's `\s`. RE2's is ASCII alone. */
 const SPACES = "\\s\\x0b\\p{Z}\\x{feff}";
 
-/** Gives `undefined` for a pattern that is malformed or needs backtracking, such as one with a backreference. */
+/** Gives `undefined` for a pattern that is malformed, huge, or needs backtracking, such as one with a backreference. */
 export function compilePattern(pattern: string): Matcher | undefined {
+  if (pattern.length > MAX_LENGTH || pattern.split(/\(\?[=!]/).length > MAX_LOOKAHEADS + 1) return undefined;
   try {
     return compileTokens(pattern.match(TOKEN) ?? []);
   } catch {

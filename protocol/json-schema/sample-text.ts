@@ -23,7 +23,7 @@ const FORMATS = new Map<unknown, string>([
 
 /** A group's opening, or an escape, class or character; then its quantifier, whose least count is captured. */
 const PIECE =
-  /(\((?:\?(?:<?[=!]|:|<\w+>))?)|(\\p\{\w+\}|\\.|\[(?:\\.|[^\]\\])*\]|.)(?:([*?+])\??|\{(\d+)(?:,\d*)?\}\??)?/gs;
+  /(\((?:\?(?:<?[=!]|:|<\w+>))?)|(\\p\{\w+\}|\\.|\[(?:\\.|[^\]\\])*\]?|.)(?:([*?+])\??|\{(\d+)(?:,\d*)?\}\??)?/gs;
 const CANDIDATES = [..."a1A0-_ .@/:", ...Array.from({ length: 94 }, (_, index) => String.fromCharCode(33 + index))];
 
 export function sampleText(schema: JsonObject, variant: number): string {
@@ -31,7 +31,7 @@ export function sampleText(schema: JsonObject, variant: number): string {
   if (formatted) return formatted;
   const least = Math.min(Number(schema.minLength) || 0, MAX_LENGTH);
   if (typeof schema.pattern === "string") {
-    const text = textMatching(schema.pattern);
+    const text = textMatching(schema.pattern.slice(0, MAX_LENGTH));
     return text.padEnd(least, text.at(-1) ?? "a");
   }
   const text = variant === 0 ? "example" : `${variant}example`;

@@ -89,6 +89,8 @@ describe("a hostile schema", () => {
     [{ $schema: "https://example.invalid/dialect" }, "not supported"],
     [{ pattern: "^(a+)+\\1$" }, "linear time"],
     [{ not: { pattern: "(" } }, "linear time"],
+    [{ pattern: "[".repeat(200_000) }, "linear time"],
+    [{ pattern: `^${"(?=a)".repeat(1000)}` }, "linear time"],
   ])("gives no verdict, and says why: case %#", (schema, reason) => {
     expect(validate(schema, "a".repeat(50))).toEqual({ problems: [], unchecked: expect.stringContaining(reason) });
   });

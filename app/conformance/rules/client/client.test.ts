@@ -232,7 +232,11 @@ const WRONG: [rule: string, how: string, act: (hand: Hand) => Promise<unknown>][
     "waits-for-retry",
     "reconnects at once",
     inSession(async (hand) => {
-      hand.server.tool("poll", {}, (_, call) => (call.disconnect(60_000), call.sleep(60_000).then(() => "late")));
+      hand.server.tool("poll", {}, async (_, call) => {
+        call.disconnect(60_000);
+        await call.sleep(60_000);
+        return "late";
+      });
       const { text } = await hand.post("tools/call", { name: "poll" });
       await hand.http("GET", undefined, { "last-event-id": [...text.matchAll(/^id: (.*)$/gm)].at(-1)?.[1] ?? "" });
     }),
