@@ -31,6 +31,11 @@ export class Catalog {
     return Boolean(this.#listings.get(kind)?.isWhole) && typeof key === "string" && !this.find(kind, key);
   }
 
+  /** Whether a page asked for with this cursor continues the pages so far. */
+  isNextCursor(kind: ListKind, cursor: unknown): boolean {
+    return cursor !== undefined && this.#listings.get(kind)?.next === cursor;
+  }
+
   isIssuedCursor(cursor: string): boolean {
     return this.#cursors.has(cursor);
   }

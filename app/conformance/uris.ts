@@ -18,13 +18,3 @@ export function templateProblem(template: string): string | undefined {
   const found = FORBIDDEN.exec(template.replace(EXPRESSION, ""))?.[0];
   return found && `holds a stray ${JSON.stringify(found)}`;
 }
-
-export function variablesOf(template: string): string[] {
-  return [...template.matchAll(EXPRESSION)]
-    .flatMap(([, , list = ""]) => list.split(","))
-    .map((spec) => spec.replace(/\*$|:\d+$/, ""));
-}
-
-export function expandTemplate(template: string, values: Record<string, string>): string {
-  return Template.expand(template, values);
-}

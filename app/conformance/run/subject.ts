@@ -10,6 +10,7 @@ import { Unchecked } from "./errors.ts";
 import type { HttpProbe } from "./http-port.ts";
 import { type Listing, readList } from "./lists.ts";
 import type { RequestOptions, Session } from "./session.ts";
+import type { Offer } from "./stand-in.ts";
 import type { ToolRun } from "./tool-calls.ts";
 import type { Watchdog } from "./watchdog.ts";
 import type { Wire } from "./wire.ts";
@@ -38,6 +39,8 @@ export class Subject {
   capabilities: ServerCapabilities = {};
   /** The first call of each tool that may be called. */
   readonly toolRuns: ToolRun[] = [];
+  /** The reads and prompts during which the server asked for something. */
+  readonly questioned: Call[] = [];
   /** What kept the current probe from seeing something, if anything did. */
   obstacle: string | undefined;
   #session: Session | undefined;
@@ -109,6 +112,21 @@ export class Subject {
     if (isOpen && !connector.port?.isInDoubt) return session;
     if (connector.port?.isInDoubt) await watchdog.examine(undefined);
     throw new Unchecked("The server didn't accept another session.");
+  }
+
+  /** Does some work as a client that offers less. */
+  async asClient(offer: Offer, work: () => Promise<void>): Promise<void> {
+    const usual = this.#session;
+    const session = await this.open({ offer });
+    this.adopt(session);
+    try {
+      await work();
+      await this.settle();
+    } finally {
+      await this.run.connector.close(session);
+      this.#session = usual;
+      this.#openingsSeen = -1;
+    }
   }
 
   /** A request in the shared session. Silence is looked into and reported, so a probe need only read the answer. */

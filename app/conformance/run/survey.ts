@@ -3,8 +3,8 @@ import { dig, isObject, type JsonObject } from "../../../protocol/json.ts";
 import { LISTS, type ListKind, type SubscriptionFilter } from "../../../protocol/messages.ts";
 import { has } from "../../../protocol/revisions.ts";
 import type { Call } from "../../../protocol/traffic.ts";
+import { expandTemplate, variablesOf } from "../../../protocol/uri-template.ts";
 import { MADE_UP, resultOf } from "../reading.ts";
-import { expandTemplate, variablesOf } from "../uris.ts";
 import { keysOf, spreadOver } from "./lists.ts";
 import type { Subject } from "./subject.ts";
 import { argumentsFor, callableTools, runTool, withInput } from "./tool-calls.ts";
@@ -55,8 +55,7 @@ export async function listen(server: Subject, notifications: SubscriptionFilter)
 }
 
 async function readResources(server: Subject): Promise<void> {
-  const read = (uri: string): Promise<Call[]> =>
-    withInput((input) => server.request("resources/read", { uri, ...input }));
+  const read = (uri: string): Promise<void> => fetchItem(server, "resources/read", { uri });
   const small = (await server.list("resources")).filter(({ size }) => !(Number(size) > MAX_RESOURCE_BYTES));
   await forSome(keysOf("resources", small), read);
   await forSome(keysOf("templates", await server.list("templates")), async (uri) => {
@@ -69,8 +68,16 @@ async function getPrompts(server: Subject): Promise<void> {
     if (typeof name !== "string") return;
     const names = (Array.isArray(declared) ? declared : []).filter(isObject).map((argument) => String(argument.name));
     const values = await chooseValues(server, { type: "ref/prompt", name }, names);
-    await withInput((input) => server.request("prompts/get", { name, arguments: values, ...input }));
+    await fetchItem(server, "prompts/get", { name, arguments: values });
   });
+}
+
+async function fetchItem(server: Subject, method: string, params: JsonObject): Promise<void> {
+  const { heard } = await server.session();
+  const before = heard.length;
+  const calls = await withInput((input) => server.request(method, { ...params, ...input }));
+  if (calls.length > 1 || heard.slice(before).some(({ kind }) => kind === "request"))
+    server.questioned.push(calls[0] as Call);
 }
 
 /** The server's own suggestions are the values most likely to work. */

@@ -1,0 +1,210 @@
+// Progress and cancellation.
+import { dig } from "../../../protocol/json.ts";
+import { isRequestId } from "../../../protocol/jsonrpc.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import { has, REVISIONS } from "../../../protocol/revisions.ts";
+import type { Call, WireMessage } from "../../../protocol/traffic.ts";
+import { nameOf } from "../describe.ts";
+import { fail, notApplicable, notChecked, pass } from "../outcome.ts";
+import { isAnswered, MADE_UP, paramsOf, resultOf, taskIn } from "../reading.ts";
+import { type Rule, rule } from "../rule.ts";
+import { attentiveMeta, callOnce, quickestRun, runTool } from "../run/tool-calls.ts";
+import { isInBand, NEEDS_CALL, remember, utilityPage } from "./shared.ts";
+
+const PROGRESS = "notifications/progress";
+const CANCELLED = "notifications/cancelled";
+const LONGEST_WATCH_MS = 1000;
+const NO_SLOW_TOOL = "It needs a tool that runs for 50 ms or more. Name one with --call.";
+
+const activeToken = rule({
+  id: "progress/active-token",
+  title: "Progress is only for a request that asked for it and is still running",
+  level: "must",
+  revisions: REVISIONS,
+  spec: utilityPage("progress#behavior-requirements"),
+  fix: "Send progress only with the request's own `progressToken`, unchanged in type, and only before its response.",
+  faults: ["invent-progress-token", "progress-after-result"],
+  unseen: NEEDS_CALL,
+  yieldsTo: ["messages/notification-params", "cancellation/stops"],
+  async probe(server) {
+    const run = quickestRun(server, ({ heard }) => heard.some(({ method }) => method === PROGRESS));
+    if (!run) return;
+    const token = dig(run.calls[0]?.params, "_meta", "progressToken");
+    // A quick tool is also tried with the other type of token.
+    if (run.durationMs < 40)
+      await runTool(server, run, { meta: { progressToken: typeof token === "string" ? 0 : "7" } });
+    if (run.durationMs < LONGEST_WATCH_MS) await runTool(server, run, {});
+  },
+  onEntry({ messages }, { memory, conversation }) {
+    const asked = memory(() => new Map<unknown, Call>());
+    for (const message of messages) {
+      const own = message.from === "client" && dig(message.value, "params", "_meta", "progressToken");
+      if (isRequestId(own) && message.call) remember(asked, own, message.call, 256);
+      if (message.method !== PROGRESS || message.from !== "server" || !isInBand(message)) continue;
+      const token = paramsOf(message).progressToken;
+      const call = message.call ?? asked.get(token);
+      if (call && (!call.response || taskIn(call.response))) return pass;
+      // Two HTTP streams keep no order between them, and a resumed one repeats itself.
+      if (call && conversation.transport === "http" && message.http !== call.response?.http) return undefined;
+      if (call)
+        return fail(
+          `Progress for ${nameOf(call)} came after its response.`,
+          "no more progress",
+          "another notification",
+          call,
+        );
+      const isWhole = conversation.initialize || message.http?.sent.length || conversation.transport === "stdio";
+      return isWhole
+        ? fail(
+            `Progress came for the token ${briefly(token)}, which no running request has.`,
+            "a token of the client's",
+            briefly(token),
+          )
+        : undefined;
+    }
+    return undefined;
+  },
+});
+
+const increases = rule({
+  id: "progress/increases",
+  title: "Each progress value is higher than the last",
+  level: "must",
+  revisions: REVISIONS,
+  spec: utilityPage("progress#progress-flow"),
+  fix: "Send a notification only when `progress` has gone up, even if the total is unknown.",
+  faults: ["progress-stands-still"],
+  unseen: NEEDS_CALL,
+  yieldsTo: ["http/no-broadcast", "progress/active-token"],
+  onMessage(message) {
+    const previous = message.call?.progress.at(-2);
+    if (message.method !== PROGRESS || !message.call || !previous) return undefined;
+    const [before, now] = [previous, message].map((each) => paramsOf(each).progress);
+    if (typeof before !== "number" || typeof now !== "number" || previous.http !== message.http) return undefined;
+    return now > before
+      ? pass
+      : fail(
+          `The progress of ${nameOf(message.call)} went from ${before} to ${now}.`,
+          `more than ${before}`,
+          `${now}`,
+          previous,
+        );
+  },
+});
+
+const stops = rule({
+  id: "cancellation/stops",
+  title: "A cancelled request gets no more messages",
+  level: { "2024-11-05": "should", "2026-07-28": "must" },
+  revisions: REVISIONS,
+  spec: {
+    "2024-11-05": "basic/utilities/cancellation#behavior-requirements",
+    "2026-07-28": "basic/transports/stdio#cancellation",
+  },
+  fix: "On `notifications/cancelled`, stop the work and send nothing more for that request, not even an error.",
+  faults: ["ignore-cancellation"],
+  needs: "tools",
+  async probe(server) {
+    const { wire } = server;
+    const session = await server.session();
+    if (server.transport === "http" && !session.sessionId)
+      return notApplicable("Without a session, a request is cancelled by closing its stream.");
+    const isPlain = (call: Call | undefined): boolean =>
+      !call?.response || (resultOf(call) !== undefined && !taskIn(call.response));
+    const run = quickestRun(
+      server,
+      ({ durationMs, calls, heard }) =>
+        durationMs >= 50 && calls.length === 1 && isPlain(calls[0]) && !heard.some(({ kind }) => kind === "request"),
+    );
+    if (!run) return notChecked(NO_SLOW_TOOL);
+    const call = await callOnce(server, run, { waitMs: 0, meta: attentiveMeta(server) });
+    // The request has to be under way before the server reads the cancellation.
+    await wire.until(() => call.progress.length > 0 || call.request.http?.response || call.response, wire.graceMs / 2);
+    await server.run.watchdog.roundTrip(session);
+    if (call.response) return notChecked(NO_SLOW_TOOL);
+    await session.cancel(call);
+    const barrier = await server.run.watchdog.roundTrip(session);
+    // Whatever was sent before the server had read the cancellation is a race, which both sides must bear.
+    const raceEnd = (barrier.response?.entry.at ?? 0) + (server.transport === "http" ? wire.graceMs / 2 : 0);
+    const late = (): WireMessage | undefined =>
+      [call.progress.at(-1), call.response].find((message) => message && message.entry.at > raceEnd);
+    const elapsedMs = raceEnd - call.request.entry.at;
+    await wire.until(
+      () => late() || call.response || (call.request.http?.end && server.transport === "http"),
+      Math.min(LONGEST_WATCH_MS, run.durationMs + wire.graceMs - elapsedMs),
+    );
+    server.run.connector.port?.abort(call.request.http);
+    const message = late();
+    if (!isAnswered(barrier)) return undefined;
+    if (!message)
+      return resultOf(call) ? notChecked("The tool had ended before the server read the cancellation.") : pass;
+    const actual = message.kind === "notification" ? "more progress" : "a response";
+    return fail(
+      `After it was cancelled, ${nameOf(call)} got ${actual}.`,
+      "nothing more",
+      actual,
+      call,
+      call.cancellation,
+      message,
+    );
+  },
+});
+
+const ignoresUnknown = rule({
+  id: "cancellation/ignores-unknown",
+  title: "A cancellation of an unknown request is ignored",
+  level: "should",
+  revisions: REVISIONS,
+  spec: utilityPage("cancellation#error-handling"),
+  fix: "Take such a notification and do nothing. It may simply have crossed with the response.",
+  faults: ["refuse-unknown-cancellation"],
+  stage: "hazardous",
+  async probe(server) {
+    if (server.transport === "http" && !has(server.revision, "handshake"))
+      return notApplicable("Over HTTP, this revision has no such notification.");
+    const session = await server.session();
+    const { http } = await session.notify(CANCELLED, { requestId: `${MADE_UP}-request`, reason: "A check." });
+    await server.settle();
+    const status = http?.response?.status ?? 0;
+    return status === 400 || status === 404 || status === 500
+      ? fail(`Cancelling an unknown request got HTTP ${status}.`, "HTTP 202", `HTTP ${status}`, http)
+      : pass;
+  },
+  yieldsTo: ["http/notification-is-202"],
+});
+
+const ownRequests = rule({
+  id: "cancellation/own-requests",
+  title: "The server cancels only what is its to cancel",
+  level: "must",
+  revisions: REVISIONS,
+  spec: utilityPage("cancellation#behavior-requirements"),
+  fix: "Send `notifications/cancelled` only for a request of the server's own, or from 2026-07-28 only to end a subscription.",
+  faults: ["cancel-client-request"],
+  yieldsTo: ["messages/notification-params"],
+  onMessage(message, { memory, revision, history, conversation }) {
+    const issued = memory(() => new Map<unknown, true>());
+    if (message.kind === "request") remember(issued, message.id, true);
+    const id = paramsOf(message).requestId;
+    if (message.method !== CANCELLED || !isRequestId(id)) return undefined;
+    if (has(revision, "serverRequests")) {
+      if (issued.has(id) || !conversation.initialize) return pass;
+      return fail(
+        `The server cancelled the request ${briefly(id)}, which it never sent.`,
+        "the id of a request of its own",
+        briefly(id),
+      );
+    }
+    const call = history.closedCall(id) ?? [...history.pending].find(({ request }) => request.id === id);
+    return call?.method === "subscriptions/listen"
+      ? pass
+      : fail(
+          `The server cancelled ${briefly(id)}, which is not a subscription.`,
+          "the id of a subscriptions/listen request",
+          briefly(id),
+          call,
+        );
+  },
+});
+
+export const PROGRESS_RULES: Rule[] = [activeToken, increases, stops, ignoresUnknown, ownRequests];

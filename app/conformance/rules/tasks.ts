@@ -1,0 +1,260 @@
+// The life of a task, as both the core feature of 2025-11-25 and the later extension have it.
+import { dig, isObject, type JsonObject } from "../../../protocol/json.ts";
+import { ErrorCode } from "../../../protocol/jsonrpc.ts";
+import { EXTENSION, isFinished, META, type TaskStatus } from "../../../protocol/messages.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import { has, since } from "../../../protocol/revisions.ts";
+import type { Call, WireMessage } from "../../../protocol/traffic.ts";
+import { answerText, capitalized, nameOf, nameOfMessage } from "../describe.ts";
+import { fail, notApplicable, type Outcome, pass, worstOf } from "../outcome.ts";
+import { codeOf, declares, isAnswered, MADE_UP, objectsIn, paramsOf, resultOf, taskIn } from "../reading.ts";
+import { type Rule, rule } from "../rule.ts";
+import type { Subject } from "../run/subject.ts";
+import { callOnce, quickestRun, runTool, type ToolRun, taskSupportOf } from "../run/tool-calls.ts";
+import { isIsoTime } from "./content.ts";
+import { expectCode, remember, STATELESS, whyGuessable } from "./shared.ts";
+
+export const EXTENSION_PAGE = "https://modelcontextprotocol.io/extensions/tasks/overview";
+export const NEEDS_TASK = "No tool that was called ran as a task. Name one that does with --call.";
+const WITH_TASKS = since("2025-11-25");
+const DECLARED = `extensions.${EXTENSION.tasks}`;
+
+export function offersTasks(server: Subject): boolean {
+  return server.declares(has(server.revision, "coreTasks") ? "tasks" : DECLARED);
+}
+
+/** A tool that will run as a task. */
+export function taskTool(server: Subject): ToolRun | undefined {
+  return quickestRun(
+    server,
+    ({ tool, calls }) =>
+      taskIn(calls.at(-1)?.response) || ["optional", "required"].includes(taskSupportOf(server, tool) as string),
+  );
+}
+
+/** Starts a task and leaves it running. */
+export async function startTask(server: Subject): Promise<{ call: Call; taskId: string } | undefined> {
+  const run = taskTool(server);
+  const call = run && (await callOnce(server, run, { params: has(server.revision, "coreTasks") ? { task: {} } : {} }));
+  const task = taskIn(call?.response);
+  return call && task && { call, taskId: task.taskId };
+}
+
+export async function dropTask(server: Subject, taskId: string): Promise<Call | undefined> {
+  const canCancel = !has(server.revision, "coreTasks") || server.declares("tasks.cancel");
+  return canCancel ? server.request("tasks/cancel", { taskId }) : undefined;
+}
+
+/** Every state of a task that a message reports. */
+export function statesIn(message: WireMessage): JsonObject[] {
+  const created = taskIn(message);
+  if (created) return [created];
+  if (message.method === "notifications/tasks/status" || message.method === "notifications/tasks")
+    return [paramsOf(message)];
+  const result = message.call?.response === message && resultOf(message.call);
+  if (!result) return [];
+  if (message.call?.method === "tasks/list") return objectsIn(result.tasks);
+  return /^tasks\/(get|cancel)$/.test(message.call?.method ?? "") && result.status !== undefined ? [result] : [];
+}
+
+export function taskRule(
+  anchor: string,
+  about: Omit<Parameters<typeof rule>[0], "spec" | "revisions" | "level"> & Partial<Rule>,
+): Rule {
+  const { probe } = about;
+  return rule({
+    level: "must",
+    revisions: WITH_TASKS,
+    spec: { "2025-11-25": `basic/utilities/tasks#${anchor}`, "2026-07-28": EXTENSION_PAGE },
+    ...about,
+    async probe(server): Promise<Outcome> {
+      if (!offersTasks(server)) return notApplicable("The server doesn't declare tasks.");
+      return (await probe?.(server)) ?? undefined;
+    },
+    unseen: NEEDS_TASK,
+  });
+}
+
+const retrievable = taskRule("getting-tasks", {
+  id: "tasks/retrievable",
+  title: "A task that was just created can be asked about",
+  fix: "Store the task before announcing it.",
+  faults: ["forget-task"],
+  async probe(server) {
+    const run = taskTool(server);
+    if (run && !taskIn(run.calls.at(-1)?.response))
+      await runTool(server, run, { params: { task: {} }, meta: { progressToken: `task-${server.wire.nextId()}` } });
+  },
+  onAnswer(call, { memory }) {
+    const fresh = memory(() => new Map<unknown, Call>());
+    const created = taskIn(call.response);
+    if (created) remember(fresh, created.taskId, call, 256);
+    const creation = call.method === "tasks/get" && isAnswered(call) && fresh.get(call.params?.taskId);
+    if (call.method.startsWith("tasks/")) fresh.delete(call.params?.taskId);
+    // After its time to live, a task may be gone.
+    if (!creation || call.request.entry.at - creation.request.entry.at > 1000) return undefined;
+    return resultOf(call)
+      ? pass
+      : fail(
+          `tasks/get for a task that was just created got ${answerText(call)}.`,
+          "the task",
+          answerText(call),
+          creation,
+        );
+  },
+});
+
+const finalStays = taskRule("task-status-lifecycle", {
+  id: "tasks/final-status-stays",
+  title: "A task that has ended stays as it ended",
+  fix: "Never change the status of a task that is completed, failed or cancelled.",
+  faults: ["revive-task"],
+  async probe(server) {
+    const started = await startTask(server);
+    if (!started) return;
+    await dropTask(server, started.taskId);
+    await server.wire.pause(Math.min(200, (taskTool(server)?.durationMs ?? 0) + server.wire.graceMs));
+    for (let round = 0; round < 2; round++) await server.request("tasks/get", { taskId: started.taskId });
+  },
+  onMessage(message, { memory }) {
+    const ended = memory(() => new Map<unknown, { status: unknown; message: WireMessage }>());
+    let outcome: Outcome;
+    for (const { taskId, status } of statesIn(message)) {
+      const earlier = ended.get(taskId);
+      // Only the answer to a request that was sent afterwards is sure to be newer.
+      const isNewer =
+        earlier && message.kind === "result" && (message.call?.request.entry.seq ?? 0) > earlier.message.entry.seq;
+      if (isNewer && status !== earlier.status)
+        return fail(
+          `A task went from ${briefly(earlier.status)} to ${briefly(status)}.`,
+          briefly(earlier.status),
+          briefly(status),
+          earlier.message,
+        );
+      if (isNewer) outcome = pass;
+      if (!earlier && isFinished(status as TaskStatus)) remember(ended, taskId, { status, message }, 1000);
+    }
+    return outcome;
+  },
+});
+
+const timestamps = taskRule("ttl-and-resource-management", {
+  id: "tasks/timestamps",
+  title: "A task's times are in ISO 8601",
+  fix: "Write `createdAt` and `lastUpdatedAt` like `2025-11-25T10:30:00Z`.",
+  faults: ["task-local-time"],
+  onMessage(message) {
+    const times = statesIn(message).flatMap(({ createdAt, lastUpdatedAt }) => [createdAt, lastUpdatedAt]);
+    const bad = times.find((time) => typeof time === "string" && !isIsoTime(time));
+    if (bad === undefined) return times.length > 0 ? pass : undefined;
+    return fail(
+      `${capitalized(nameOfMessage(message))} has the time ${briefly(bad)}.`,
+      "an ISO 8601 time",
+      briefly(bad),
+    );
+  },
+});
+
+const taskIds = taskRule("task-id-requirements", {
+  id: "tasks/unguessable-ids",
+  title: "Task ids are unique and can't be guessed",
+  fix: "Make each id from a secure random source, such as a UUID.",
+  faults: ["count-task-ids"],
+  onAnswer(call, { memory }) {
+    const notes = memory((): { last?: string } => ({}));
+    const { last } = notes;
+    const id = taskIn(call.response)?.taskId;
+    if (id === undefined) return undefined;
+    notes.last = id;
+    // Where tasks are bound to a user, or to a process of one user, their ids need only differ.
+    const isBound =
+      !call.request.http || call.request.http.request.headers.some(([name]) => name.toLowerCase() === "authorization");
+    const why = isBound ? id === last && "was issued twice" : whyGuessable(last === undefined ? [id] : [id, last]);
+    return why ? fail(`The task id ${briefly(id)} ${why}.`, "a unique, random id", briefly(id)) : pass;
+  },
+});
+
+const unknownTask = taskRule("protocol-errors", {
+  id: "tasks/unknown-task",
+  title: "An unknown task gets -32602",
+  fix: "Answer an id or a cursor that the server doesn't know with the error -32602.",
+  faults: ["wrong-unknown-task-code"],
+  yieldsTo: ["jsonrpc/envelope"],
+  async probe(server) {
+    const isCore = has(server.revision, "coreTasks");
+    const methods = [
+      "tasks/get",
+      ...(isCore ? ["tasks/result"] : []),
+      ...["cancel", "list"].filter((name) => isCore && server.declares(`tasks.${name}`)).map((name) => `tasks/${name}`),
+    ];
+    const outcomes: Outcome[] = [];
+    for (const method of methods) {
+      const key = method === "tasks/list" ? "cursor" : "taskId";
+      const call = await server.request(method, { [key]: `${MADE_UP}-task` });
+      const isOffered = codeOf(call) !== ErrorCode.methodNotFound || method === "tasks/get";
+      if (isAnswered(call) && isOffered)
+        outcomes.push(expectCode(call, ErrorCode.invalidParams, `${method} with a made-up ${key}`));
+    }
+    return worstOf(outcomes);
+  },
+});
+
+const onlyIfDeclared = taskRule("", {
+  id: "tasks/only-for-declaring-clients",
+  title: "Tasks are only for a request that declares the extension",
+  revisions: STATELESS,
+  spec: EXTENSION_PAGE,
+  fix: "Without the extension in the request's capabilities, run the call to its end or answer with -32021, and answer `tasks/*` with -32021.",
+  faults: ["task-for-any-client"],
+  async probe(server) {
+    const options = { meta: { [META.clientCapabilities]: {} } };
+    const run = taskTool(server);
+    if (run) await callOnce(server, run, options);
+    const call = await server.request("tasks/get", { taskId: `${MADE_UP}-task` }, options);
+    return isAnswered(call)
+      ? expectCode(
+          call,
+          ErrorCode.missingClientCapability,
+          "tasks/get from a client that doesn't declare the extension",
+        )
+      : undefined;
+  },
+  onAnswer(call) {
+    if (!taskIn(call.response)) return undefined;
+    const isWelcome =
+      call.method === "tools/call" && declares(dig(call.params, "_meta", META.clientCapabilities), DECLARED);
+    return isWelcome
+      ? pass
+      : fail(
+          `${nameOf(call)} became a task, which that request didn't allow.`,
+          "an ordinary result, or -32021",
+          "a task",
+        );
+  },
+});
+
+const failedMeansError = taskRule("", {
+  id: "tasks/failed-means-protocol-error",
+  title: "A task whose tool reports an error is completed, not failed",
+  revisions: STATELESS,
+  spec: EXTENSION_PAGE,
+  fix: 'Use "failed" only for a JSON-RPC error. A result with `isError` is "completed".',
+  faults: ["fail-task-with-result"],
+  onMessage(message) {
+    const [state] = statesIn(message).filter(({ status }) => status === "failed" || status === "completed");
+    if (!state) return undefined;
+    return state.status === "failed" && isObject(state.result)
+      ? fail('A task has the status "failed" and a result.', '"completed"', '"failed"')
+      : pass;
+  },
+});
+
+export const TASK_RULES: Rule[] = [
+  retrievable,
+  finalStays,
+  timestamps,
+  taskIds,
+  unknownTask,
+  onlyIfDeclared,
+  failedMeansError,
+];
