@@ -60,14 +60,14 @@ for (const Revision of ["2025-11-25", "2026-07-28"]) {
       await expect(app.result).toContainText("No name was given (decline).");
       await app.button("Run").click();
       await question(app).getByLabel("name", { exact: true }).fill("Ada");
-      await question(app).getByLabel("Always answer so").check();
+      await question(app).getByLabel("Save this reply").check();
       await page.keyboard.press("Control+Enter");
       await expect(app.result).toContainText("Hello, Ada!");
 
       await app.run("ask_model", { question: "Why?" });
       await expect(question(app)).toContainText("Why?");
       await question(app).getByRole("textbox", { name: "Reply" }).fill("Because.");
-      await question(app).getByLabel("Always answer so").check();
+      await question(app).getByLabel("Save this reply").check();
       await app.button("Send").click();
       await expect(app.result).toContainText("says: Because.");
 
@@ -76,7 +76,7 @@ for (const Revision of ["2025-11-25", "2026-07-28"]) {
       await app.section("Tools");
       await app.run("list_roots");
       await question(app).getByLabel("Root 1 URI").fill("file:///shop");
-      await question(app).getByLabel("Always answer so").check();
+      await question(app).getByLabel("Save this reply").check();
       await app.button("Send").click();
       await expect(app.result).toContainText("file:///shop");
 
@@ -161,6 +161,18 @@ test("the features of server-everything work", async ({ app, page, peer }) => {
   await app.section("Tasks");
   await app.button("Show result").click();
   await expect(app.result).toContainText("Research Report: tea");
+});
+
+test("over stdio the composer sends its JSON as one line, with a new id each time", async ({ app, page, peer }) => {
+  await app.connect((await peer("sdk-v1", "stdio")).line);
+  await app.section("Compose");
+  await page.getByLabel("Start from a method").selectOption("ping");
+  const message = page.getByRole("textbox", { name: "Message" });
+  await expect(message).toContainText("ping");
+  const { id } = JSON.parse(await message.innerText());
+  await app.button("Run").click();
+  await expect(app.result).toContainText(new RegExp(`id\\W+${id}`));
+  expect(JSON.parse(await message.innerText()).id).toBeGreaterThan(id);
 });
 
 test("2,000 tools are listed and searched, with few in the document", async ({ app, page, host }) => {

@@ -131,6 +131,16 @@ for (const [path, Revision, Route] of [
   });
 }
 
+test("a command that dies says so, and a rough server's faults cost no more than that", async ({ app, page, peer }) => {
+  await app.connect((await peer("rough", "stdio")).line);
+  await app.pick("echo", { message: "again" });
+  await page.getByLabel("Log level").selectOption("debug");
+  await expect(page.getByRole("alert").filter({ hasText: "The connection was lost" })).toContainText("exited");
+  await page.keyboard.press("F2");
+  await app.button("Run").click();
+  await expect(app.result).toContainText("again");
+});
+
 async function exportWorkspace(app: InspectorPage, includeSecrets: boolean): Promise<string> {
   await app.menu("Settings", "Export workspace");
   await app.page.getByLabel("Include secrets").setChecked(includeSecrets);

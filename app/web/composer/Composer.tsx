@@ -15,6 +15,7 @@ import type { SectionProps } from "../inspect/Sections.tsx";
 import { formatCount, formatDuration } from "../json/format.ts";
 import { JsonTree } from "../json/JsonTree.tsx";
 import SaveRequestButton from "../saved/SaveRequestButton.tsx";
+import type { OpenServer } from "../servers/open-server.ts";
 import { startRun } from "../servers/runs.ts";
 import { useStore } from "../state/store.ts";
 import { Badge } from "../ui/Badge.tsx";
@@ -22,7 +23,7 @@ import { EmptyState } from "../ui/EmptyState.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { Split } from "../ui/Split.tsx";
 import { CopyButton } from "../ui/transfer.tsx";
-import { COMPOSER_KEY, type Composed, readComposed, writeComposed } from "./draft.ts";
+import { afterSending, COMPOSER_KEY, type Composed, readComposed, withFreshId, writeComposed } from "./draft.ts";
 
 const EXAMPLE_PARAMS: Record<string, JsonObject> = {
   "tools/call": { name: "", arguments: {} },
@@ -50,11 +51,14 @@ export default function Composer({ server }: SectionProps): ReactNode {
 
   function send(): void {
     const extra = Object.fromEntries(headers.filter(([name]) => name.trim() !== ""));
+    // On stdio a line break ends a message. Text that isn't JSON keeps its breaks, which may be the point of it.
+    const sent = about?.transport === "stdio" && message !== undefined ? text.replace(/[\r\n][\t ]*/g, "") : text;
+    if (client) change({ text: afterSending(server, client, text) });
     void startRun(server, COMPOSER_KEY, {
       method: "",
       params: {},
       unlisted: true,
-      send: async (connected, { signal }) => ({ ...(await connected.sendRaw(text, { headers: extra, signal })) }),
+      send: async (connected, { signal }) => ({ ...(await connected.sendRaw(sent, { headers: extra, signal })) }),
     });
   }
 
@@ -78,7 +82,7 @@ export default function Composer({ server }: SectionProps): ReactNode {
           aria-label="Start from a method"
           value=""
           disabled={!client}
-          onChange={({ target }) => client && change({ text: example(client, target.value), headers: [] })}
+          onChange={({ target }) => client && change({ text: example(server, client, target.value), headers: [] })}
         >
           <option value="">Start from a method…</option>
           {about &&
@@ -109,8 +113,8 @@ export default function Composer({ server }: SectionProps): ReactNode {
   return <Split id="request" label="Resize the result" direction={direction} size="50%" first={form} second={result} />;
 }
 
-function example(client: Client, method: string): string {
-  return stringifyJson(client.prepare(method, EXAMPLE_PARAMS[method]).message, 2);
+function example(server: OpenServer, client: Client, method: string): string {
+  return withFreshId(server, client, client.prepare(method, EXAMPLE_PARAMS[method]).message);
 }
 
 function RawAnswer({ answer, durationMs }: { answer: JsonObject; durationMs: number }): ReactNode {

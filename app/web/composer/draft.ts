@@ -1,5 +1,7 @@
 import { HEADER, headerValue } from "../../../protocol/http.ts";
-import { dig, isObject, tryParseJson } from "../../../protocol/json.ts";
+import { dig, isObject, stringifyJson, tryParseJson } from "../../../protocol/json.ts";
+import { kindOf } from "../../../protocol/jsonrpc.ts";
+import type { Client } from "../../client/index.ts";
 import { changeDraft } from "../inspect/draft.ts";
 import { goTo } from "../servers/address.ts";
 import type { Pair } from "../servers/config.ts";
@@ -13,6 +15,23 @@ export interface Composed {
   text: string;
   /** Laid over those that the connection would send. */
   headers: Pair[];
+}
+
+/** The id that the page last put into a server's composer. One that the user typed is never changed. */
+const issuedIds = new WeakMap<OpenServer, unknown>();
+
+/** A request as text to edit, with an id that the connection has not used. */
+export function withFreshId(server: OpenServer, client: Client, request: object): string {
+  const { id } = client.prepare("").message;
+  issuedIds.set(server, id);
+  return stringifyJson({ ...request, id }, 2);
+}
+
+/** The text for the next run: a session must not see an id twice. */
+export function afterSending(server: OpenServer, client: Client, text: string): string {
+  const message = tryParseJson(text);
+  const isOurs = isObject(message) && issuedIds.has(server) && message.id === issuedIds.get(server);
+  return isOurs ? withFreshId(server, client, message) : text;
 }
 
 export function readComposed({ values }: Draft): Composed | undefined {
@@ -40,6 +59,7 @@ export function openInComposer(server: OpenServer, request: { text: string; head
     if (CONNECTION_HEADERS.test(name)) return false;
     return name.startsWith(HEADER.paramPrefix) || headerValue(automatic, name) !== value;
   });
-  writeComposed(server, { text: request.text, headers });
+  const text = client && kindOf(message) === "request" ? withFreshId(server, client, Object(message)) : request.text;
+  writeComposed(server, { text, headers });
   goTo(server, "compose");
 }

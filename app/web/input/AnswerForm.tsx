@@ -41,7 +41,7 @@ export function AnswerForm({ submit, blocked, onAnswer, others, children }: Answ
       <div className="dialog-body stack">{children}</div>
       <div className="dialog-foot row wrap">
         <span className="grow">
-          <Checkbox label="Always answer so" checked={save} onChange={setSave} />
+          <Checkbox label="Save this reply" checked={save} onChange={setSave} />
         </span>
         {others?.(save)}
         <Button type="submit" variant="primary" disabled={blocked}>

@@ -24,7 +24,7 @@ export default function RepliesSection({ server }: SectionProps): ReactNode {
     <div className="scroll">
       <div className="stack overview">
         <h2>When the server asks</h2>
-        <p className="muted">You are asked each time, until you tick "Always answer so" on a question.</p>
+        <p className="muted">You are asked each time, until you tick "Save this reply" on a question.</p>
 
         <h3 className="heading">Saved replies</h3>
         {!sampling && Object.keys(elicitation).length === 0 ? (

@@ -61,6 +61,7 @@ export function ItemList({ label, items, current }: { label: string; items: Item
             >
               <a
                 className="mono truncate"
+                data-uri={name.includes("://")}
                 href={href}
                 title={`${name}\n${description.slice(0, 300)}`.trim()}
                 tabIndex={index === tabStop ? 0 : -1}
@@ -68,7 +69,7 @@ export function ItemList({ label, items, current }: { label: string; items: Item
                 onFocus={() => setFocused(index)}
                 onKeyDown={onKeyDown}
               >
-                {name || '""'}
+                <bdi>{name || '""'}</bdi>
               </a>
               {badge && <Badge tone={badge.tone}>{badge.text}</Badge>}
             </li>

@@ -25,7 +25,7 @@ export default function ServerView({
   item?: string;
 }): ReactNode {
   const { name } = useStore(server.config);
-  const { signIn, target } = useStore(server.connection);
+  const { signIn, target, server: about } = useStore(server.connection);
   const side = useDock();
   const otherSide = side === "right" ? "bottom" : "right";
   useEffect(() => {
@@ -37,7 +37,7 @@ export default function ServerView({
   }, [name, item]);
 
   const workbench = (
-    <div className="pane workbench">
+    <div className="pane workbench" data-empty={!about}>
       <div className="banners">
         {signIn && <SignInPrompt signIn={signIn} />}
         <FailureNotice server={server} />

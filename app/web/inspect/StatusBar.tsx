@@ -4,11 +4,11 @@ import { LOG_LEVELS } from "../../../protocol/messages.ts";
 import { TRANSPORT_NAMES } from "../../../protocol/revisions.ts";
 import { relay } from "../relay/relay.ts";
 import type { Connection } from "../servers/connector.ts";
+import { applyLogLevel } from "../servers/follow-client.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 import { VIA_NAMES } from "../servers/reach.ts";
 import { useStore } from "../state/store.ts";
 import { Badge } from "../ui/Badge.tsx";
-import { reportFailure } from "../ui/toasts.tsx";
 
 export const STATUS_NAMES: Record<Connection["status"], string> = {
   idle: "Not connected",
@@ -64,7 +64,7 @@ function LogLevelPicker({ server }: { server: OpenServer }): ReactNode {
   function choose(chosen: string): void {
     const level = LOG_LEVELS.find((candidate) => candidate === chosen);
     server.logLevel.set(level);
-    if (level) server.connection.get().client?.setLogLevel(level).catch(reportFailure("The log level was not set"));
+    applyLogLevel(server);
   }
   const level = useStore(server.logLevel);
   return (

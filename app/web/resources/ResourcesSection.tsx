@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useMemo } from "react";
 import { dig } from "../../../protocol/json.ts";
 import type { Resource, ResourceTemplate } from "../../../protocol/messages.ts";
+import { expandTemplate, variablesOf } from "../../../protocol/uri-template.ts";
 import { Browser, itemOf, Unlisted } from "../inspect/Browser.tsx";
 import { useDraft } from "../inspect/draft.ts";
 import { RequestPane } from "../inspect/RequestPane.tsx";
@@ -16,7 +17,6 @@ import { Badge } from "../ui/Badge.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { Checkbox } from "../ui/Field.tsx";
 import { readResource, resourceKey, subscribe, unsubscribe } from "./subscriptions.ts";
-import { expandTemplate, variablesOf } from "./uri-template.ts";
 
 export function ResourcesSection({ server, section, item }: SectionProps): ReactNode {
   const resourcesQuery = useList(server, "resources");

@@ -6,7 +6,8 @@ import { textAt } from "../inspect/server-text.ts";
 import { noteUpdate, subscribe } from "../resources/subscriptions.ts";
 import { coalesce } from "../state/coalesce.ts";
 import { noteTask } from "../tasks/tasks.ts";
-import { reportFailure, toast } from "../ui/toasts.tsx";
+import { errorText } from "../ui/error-text.ts";
+import { toast } from "../ui/toasts.tsx";
 import { refreshList, refreshLists } from "./lists.ts";
 import type { OpenServer } from "./open-server.ts";
 
@@ -36,13 +37,13 @@ export function followClient(server: OpenServer, client: Client): () => void {
   );
   client.on("newSession", () => {
     server.connection.update((now) => (now.client === client ? { ...now, server: client.server } : now));
-    restoreSettings(server, client);
+    restoreSettings(server);
     refreshLists(server);
   });
 
   return () => {
     adoptName(server, client);
-    restoreSettings(server, client);
+    restoreSettings(server);
   };
 }
 
@@ -54,10 +55,18 @@ function adoptName(server: OpenServer, client: Client): void {
 }
 
 /** A new session knows nothing of what the old one was asked for. */
-function restoreSettings(server: OpenServer, client: Client): void {
-  const level = server.logLevel.get();
-  if (level && dig(client.server.capabilities, "logging")) {
-    client.setLogLevel(level).catch(reportFailure("The log level was not set"));
-  }
+function restoreSettings(server: OpenServer): void {
+  applyLogLevel(server);
   for (const uri of server.subscriptions.get().keys()) void subscribe(server, uri);
+}
+
+/** A level that the server refuses, or dies of, is forgotten, so that the next connection is spared it. */
+export function applyLogLevel(server: OpenServer): void {
+  const { client } = server.connection.get();
+  const level = server.logLevel.get();
+  if (!level || !dig(client?.server.capabilities, "logging")) return;
+  client?.setLogLevel(level).catch((error) => {
+    server.logLevel.set(undefined);
+    toast(`The log level was not set: ${errorText(error)}`, "warn");
+  });
 }
