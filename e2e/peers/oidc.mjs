@@ -64,7 +64,7 @@ login.on("request", provider.callback());
 
 const keys = createRemoteJWKSet(new URL(`${issuer}/jwks`));
 shop.on("request", async (request, response) => {
-  if (request.headers.origin && !request.headers.origin.startsWith("http://127.0.0.1:"))
+  if (request.headers.origin && !/^http:\/\/(localhost|127\.0\.0\.1):\d+$/.test(request.headers.origin))
     return response.writeHead(403).end();
   response.setHeader("Access-Control-Allow-Origin", "*");
   response.setHeader("Access-Control-Allow-Headers", "*, Authorization");
@@ -85,6 +85,8 @@ shop.on("request", async (request, response) => {
   const server = new McpServer({ name: "shop", version: "1.0.0" });
   const echo = { inputSchema: { message: z.string() }, annotations: { readOnlyHint: true } };
   server.registerTool("echo", echo, ({ message }) => ({ content: [{ type: "text", text: message }] }));
+  // A name that some hosts refuse, so that a check has a finding whose evidence holds a token.
+  server.registerTool("orders.list", {}, () => ({ content: [] }));
   const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
   await server.connect(transport);
   await transport.handleRequest(request, response);

@@ -15,11 +15,11 @@ export function adviceOnSigningIn(
   // A query may hold a key, so such an address isn't repeated.
   const address = serverUrl.includes("?") ? "URL" : serverUrl;
   const login = shellCommand(["mcpscope", "login", address, ...wider]);
-  if (interactive) return `To see each step, run: ${login}\nTo pass a token instead, add --token TOKEN.`;
+  // Whole sentences, since a report joins the lines.
+  if (interactive) return `To see each step, run \`${login}\`.\nTo pass a token instead, add --token TOKEN.`;
   return [
-    "With no terminal, no browser is opened. Do one of these:",
-    '  pass a token          --token TOKEN, or --header "Authorization: Bearer TOKEN"',
-    "  use a service client  --client-credentials --client-id ID --client-secret SECRET",
-    `  sign in beforehand    ${login}`,
+    "With no terminal, no browser is opened. Pass a token with --token TOKEN.",
+    "Or use a service's client, with --client-credentials --client-id ID --client-secret SECRET.",
+    `Or sign in beforehand, with \`${login}\`.`,
   ].join("\n");
 }
