@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { Script } from "node:vm";
 
-export function useCodeCache(): void {
+export function enableCodeCache(): void {
   const unsaved = new Map<string, Script>();
   // Saved at the end, it also has the functions that were compiled along the way.
   process.on("exit", (code) => {

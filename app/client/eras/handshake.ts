@@ -58,7 +58,7 @@ export class HandshakeEra implements ClientEra {
     };
     await sendNotification(this.#context, this, "notifications/initialized").catch((error: unknown) => {
       // A refusal leaves a server that may work all the same. Any other failure would only come again.
-      if (!(error instanceof ConnectionError) || error.kind !== "http") throw error;
+      if (!(error instanceof ConnectionError) || error.kind !== "http" || lacksSession(error)) throw error;
       this.#context.warn(`notifications/initialized was refused. ${error.message}`);
     });
   }
@@ -176,4 +176,9 @@ function agreedRevision(offered: unknown, pinned: Revision | undefined): Revisio
   const ours = pinned ? `${pinned} was asked for` : `we know only ${revisionsWith("handshake").join(", ")} there`;
   const message = `The server answered initialize with revision ${stringifyJson(offered)}, and ${ours}.`;
   throw new ConnectionError("revision", message);
+}
+
+/** The session's id was lost on the way, as a proxy or CORS can make it. Every later request would be refused too. */
+function lacksSession(error: ConnectionError): boolean {
+  return !isSessionExpiry(error) && /session|not initialized/i.test(error.details.response?.body ?? "");
 }
