@@ -43,7 +43,7 @@ describe("reading", () => {
     [tool("responses: [{ text: a, sequence: [{ text: b }] }]"), 'belongs inside an item of "sequence"'],
     [tool("responses: [{ declined: { text: a } }]"), '"declined" needs an "elicit".'],
     ["name: a\ntools: [{ name: t }, { name: t }]", /^f:2:30: .*"t"/],
-    ["name: a\ntools: [{ name: t, inputSchema: { type: string } }]", "must describe an object"],
+    ["name: a\ntools: [{ name: t, inputSchema: { type: string } }]", "f:2:41: Arguments are named"],
     ["name: a\nresources: [{ uri: notes }]", "f:2:20: A resource needs a URI with a scheme"],
     ["name: a\ntemplates: [{ uriTemplate: 'a://{b' }]", "unpaired brace"],
     ["name: a\nfaults: [latancy]", 'f:2:10: There is no fault "latancy". Did you mean "latency"?'],

@@ -25,12 +25,10 @@ const failure = {
 
 const steps = {
   delayMs: z.int().min(0).max(MAX_DELAY_MS).meta({ id: "delayMs", description: "How long the answer takes." }),
-  progress: z
-    .union([z.int().min(1).max(MAX_PROGRESS_STEPS), z.array(text)])
-    .meta({
-      id: "progress",
-      description: "A number of progress notifications, or a message for each, spread over delayMs.",
-    }),
+  progress: z.union([z.int().min(1).max(MAX_PROGRESS_STEPS), z.array(text)]).meta({
+    id: "progress",
+    description: "A number of progress notifications, or a message for each, spread over delayMs.",
+  }),
   logs: z
     .array(
       z.union([

@@ -38,7 +38,12 @@ function item<Required extends z.ZodRawShape, Rest extends z.ZodRawShape>(requir
 const tool = item(
   { name },
   {
-    inputSchema: anyObject.describe("The JSON Schema of the arguments. Calls are checked against it."),
+    inputSchema: anyObject
+      .refine(({ type = "object" }) => type === "object", {
+        path: ["type"],
+        error: 'Arguments are named, so their schema\'s type must be "object".',
+      })
+      .describe("The JSON Schema of the arguments. Calls are checked against it."),
     outputSchema: anyObject.describe("The JSON Schema of structuredContent. With no response, one is made from it."),
     annotations: anyObject,
     execution: z.strictObject({ taskSupport: z.enum(["forbidden", "optional", "required"]).optional() }),

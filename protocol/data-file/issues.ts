@@ -73,6 +73,7 @@ function describe(issue: z.core.$ZodIssue, subject: string): string {
       );
     case "invalid_value": {
       const allowed = issue.values.map(String);
+      if (allowed.includes(String(issue.input))) return `${subject} must be ${issue.input}, without quotes.`;
       return `${subject} must be ${allowed.length > 1 ? "one of " : ""}${allowed.join(", ")}.${didYouMean(String(issue.input), allowed)}`;
     }
     case "too_small":

@@ -11,7 +11,7 @@ const CAUSES: Record<string, string> = {
   CloseBracketExpected: 'A closing "]" is missing.',
   EndOfFileExpected: "There is text after the end of the JSON.",
   UnexpectedEndOfString: "This string has no closing quote.",
-  InvalidSymbol: "This is not JSON. Keys and text need straight double quotes.",
+  InvalidSymbol: "This is not JSON. Keys and text need straight double quotes, and a number needs digits.",
   InvalidEscapeCharacter: "This string has a backslash that starts no escape. Write it twice.",
 };
 

@@ -22,6 +22,7 @@ describe("files as people save them", () => {
   test.each([
     ["YAML", "name: é\ntools: [x]\n"],
     ["BOM and CRLF", "\uFEFFname: é\r\ntools:\r\n  - x\r\n"],
+    ["CR alone", "# mine\rname: é\rtools:\r  - x\r"],
     ["comments and markers", "# mine\n---\nname: é # here\ntools: [x,]\n...\n"],
     ["a closing ---", "name: é\ntools: [x]\n---\n"],
     ["flow YAML", "{ name: é, tools: [x] }"],
@@ -84,6 +85,9 @@ describe("refusals", () => {
     ["name: a\n---\nname: b", "a:2:1: A second document"],
     ["name: !!js/function x", 'starts with "!"'],
     ["name: *bold*", "No anchor"],
+    ["```yaml\nname: a\n```", "Markdown code fence"],
+    ["name:\u00a0a\ntools: []", "a:1:1: This line has a no-break space."],
+    ['format: "1"\nname: a', '"format" must be 1, without quotes.'],
     ["# nothing\n", "The sample file is empty."],
     ["format: 2\nnovel: 1", "a:1:9: This sample file has format 2, and this mcpscope reads up to 1."],
     [Uint8Array.from([0xff, 0xfe, 0x6e, 0]), "save it as UTF-8."],

@@ -34,7 +34,10 @@ export function readDataFile<Data>(
   const refuse = (marks: Mark[]): DataFileError => new DataFileError(name, text, marks);
   let parsed: ParsedText;
   try {
-    text = decode(source);
+    // To YAML a lone carriage return is a line break, and to its parser it isn't.
+    text = decode(source).replace(/\r(?!\n)/g, "\n");
+    if (/^\s*```/.test(text))
+      throw new SyntaxFault("The file starts with a Markdown code fence. Remove the lines with ```.");
     parsed = (STARTS_AS_JSON.test(text) ? parseJsonText : parseYamlText)(text, DEFAULT_LIMITS.maxJsonDepth);
   } catch (error) {
     throw error instanceof SyntaxFault ? refuse([error.mark]) : error;

@@ -53,6 +53,7 @@ function* tokensOf(text: string, maxDepth: number): Generator<CST.Token> {
 function explain({ code, message, pos }: YAMLError, text: string): string {
   const line = text.slice(text.lastIndexOf("\n", pos[0]) + 1).split("\n", 1)[0] ?? "";
   if (/[:-] +\{\{/.test(line)) return QUOTE_PLACEHOLDER;
+  if (line.includes("\u00a0")) return "This line has a no-break space. Replace it with a plain one.";
   if (code === "TAB_AS_INDENT") return "YAML is indented with spaces, and this line has a tab.";
   if (code === "BLOCK_AS_IMPLICIT_KEY")
     return 'Text with ": " in it needs quotes; or else the next line is indented too far.';
