@@ -96,9 +96,9 @@ for (const Revision of ["2025-11-25", "2026-07-28"]) {
       await app.button("Show in the timeline").click();
       await app.button("Edit and resend").click();
       const message = page.getByRole("textbox", { name: "Message" });
-      await expect(message).toContainText("first");
-      await message.fill((await message.innerText()).replace("first", "second"));
-      await message.press("Control+Enter");
+      await message.getByText('"first"').dblclick();
+      await page.keyboard.type("second");
+      await page.keyboard.press("Control+Enter");
       await expect(app.result).toContainText("HTTP 200");
       await expect(app.result).toContainText("second");
 

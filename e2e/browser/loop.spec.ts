@@ -176,6 +176,7 @@ test("secrets are kept and exported only on request, and a workspace is imported
   await expect.poll(() => browserStorage(page)).toContain("Grace");
   expect(await browserStorage(page)).not.toContain(token);
   expect(await exportWorkspace(app, false)).not.toContain(token);
+  await app.menu("Settings", "Dark theme");
   const withSecrets = await exportWorkspace(app, true);
 
   await page.reload();
@@ -189,9 +190,13 @@ test("secrets are kept and exported only on request, and a workspace is imported
 
   // Another origin has a store of its own.
   await page.goto(staticSite.url);
+  await app.menu("Settings", "Light theme");
+  const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss().then(() => dialog.message()));
   const chooser = page.waitForEvent("filechooser");
   await app.menu("Settings", "Import workspace");
   await (await chooser).setFiles(tempFile("workspace.json", withSecrets));
+  expect(await asked).toContain("theme");
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "light");
   await app.button("Connect to shop").click();
   await app.run("greet");
   await expect(app.result).toContainText("Hello, Grace");

@@ -46,5 +46,7 @@ async function pickWorkspace(): Promise<void> {
   const file = await pickFile(".json");
   if (!file) return;
   const { importWorkspace } = await import("../workspace/transfer.ts");
-  toast(importWorkspace(new Uint8Array(await file.arrayBuffer()), file.name), "ok");
+  const mayReplace = (what: string[]): boolean =>
+    confirm(`Replace these of yours with the file's: ${what.join(", ")}?`);
+  toast(importWorkspace(new Uint8Array(await file.arrayBuffer()), file.name, mayReplace), "ok");
 }

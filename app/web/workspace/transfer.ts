@@ -1,4 +1,5 @@
 // Exporting and importing what the page remembers.
+import { stringifyJson } from "../../../protocol/json.ts";
 import { formatCount } from "../json/format.ts";
 import { targetOf } from "../servers/config.ts";
 import { saveServer } from "../servers/open-server.ts";
@@ -16,7 +17,7 @@ export function exportWorkspace(includeSecrets: boolean): string {
 }
 
 /** Connects to nothing, and changes no setting of a known server. Returns a sentence on what it did. */
-export function importWorkspace(source: Uint8Array, name: string): string {
+export function importWorkspace(source: Uint8Array, name: string, mayReplace: (what: string[]) => boolean): string {
   const file = readWorkspace(source, name);
   const imported = Object.entries(file.servers).map(([id, saved]) => {
     const server = relocated(readSavedServer(saved));
@@ -32,7 +33,11 @@ export function importWorkspace(source: Uint8Array, name: string): string {
     if (id === undefined) addServer(server);
     else mergeInto(id, server);
   }
-  storeEntries(withoutServers(file.values));
+  const own = storedEntries();
+  const values = Object.entries(withoutServers(file.values));
+  const conflicts = values.filter(([key, value]) => key in own && stringifyJson(own[key]) !== stringifyJson(value));
+  const replace = conflicts.length === 0 || mayReplace(conflicts.map(([key]) => key.replaceAll("-", " ")));
+  storeEntries(Object.fromEntries(replace ? values : values.filter((entry) => !conflicts.includes(entry))));
   return `Imported ${formatCount(imported.length, "server")}. None was started.`;
 }
 
