@@ -74,7 +74,7 @@ function printToken({ issuer, resource, clientId, scope, expiresAt, canRefresh, 
     ["Resource", resource],
     ["Client", clientId],
     ["Scope", scope || "none"],
-    ["Expires", canRefresh ? `${expiry}, and is then refreshed` : expiry],
+    ["Expires", canRefresh ? `${expiry}; a new one needs no browser` : expiry],
     ["Claims", claims ? stringifyJson(claims) : "none; the token is not a JWT"],
   ]);
 }

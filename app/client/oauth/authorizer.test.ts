@@ -40,13 +40,26 @@ describe("refreshing", () => {
     );
   });
 
-  test("that is refused leads to a new sign-in", async () => {
+  test.each([
+    ["invalid_grant", () => ({ error: "invalid_grant" })],
+    ["a bare 404", () => new Response("Not found", { status: 404 })],
+  ])("that is refused with %s leads to a new sign-in", async (_, refusal) => {
     const world = deployment();
     const client = await world.connect();
-    world.routes[TOKEN] = ({ form }) => (form.refresh_token ? { error: "invalid_grant" } : world.issue());
+    world.routes[TOKEN] = ({ form }) => (form.refresh_token ? refusal() : world.issue());
     world.accepted.clear();
     await client.listTools();
     expect(world.visits).toHaveLength(2);
+  });
+
+  test("ahead of time is tried once, and its failure stops no request that the server takes", async () => {
+    const world = deployment({ [TOKEN]: () => world.issue({ expires_in: 600 }) });
+    const client = await world.connect();
+    world.routes[TOKEN] = () => new Response("", { status: 503 });
+    vi.setSystemTime(Date.now() + 590_000);
+    await client.listTools();
+    await client.listTools();
+    expect(refreshes(world)).toEqual(["refresh-1"]);
   });
 
   test("that fails for a passing reason loses nothing", async () => {

@@ -1,4 +1,5 @@
 // The part of OAuth that every request passes through. The rest is loaded only when a server asks for it.
+import { ConnectionError } from "../errors.ts";
 import type { AuthChallenge, AuthContext, Authorizer } from "../options.ts";
 import type { Flow } from "./flow.ts";
 import type { CredentialStore, OAuthOptions } from "./options.ts";
@@ -36,6 +37,8 @@ export class OAuth implements OAuthAuthorizer {
   /** By server: the sign-in or refresh that other requests wait for. */
   readonly #running = new Map<string, { done: Promise<unknown>; signal: AbortSignal }>();
   #flow: Promise<Flow> | undefined;
+  /** The last token whose early refresh failed. */
+  #unrenewed: string | undefined;
 
   constructor(options: OAuthOptions) {
     this.#options = options;
@@ -44,8 +47,15 @@ export class OAuth implements OAuthAuthorizer {
 
   async authorization(context: AuthContext): Promise<string | undefined> {
     const grant = await this.#grant(context.serverUrl);
-    if (!grant || !isExpiring(grant) || !canRenew(grant)) return headerOf(grant);
-    await this.refresh(context, grant);
+    if (!grant || !isExpiring(grant) || !canRenew(grant) || grant.accessToken === this.#unrenewed)
+      return headerOf(grant);
+    try {
+      await this.refresh(context, grant);
+    } catch (error) {
+      // The server may still take the token, or no longer want one. If not, its 401 brings another try.
+      if (!(error instanceof ConnectionError)) throw error;
+      this.#unrenewed = grant.accessToken;
+    }
     return headerOf(await this.#grant(context.serverUrl));
   }
 

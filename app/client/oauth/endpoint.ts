@@ -35,7 +35,9 @@ export function through(step: Step): oauth.HttpRequestOptions<"POST", URLSearchP
       if (hidden || (status >= 300 && status < 400)) {
         throw new Error(`${url} answered with a redirect, which credentials don't follow. Publish the final address.`);
       }
-      if (status >= 400) throw new Error(`${url} answered ${status}.`);
+      const mayPass = status >= 500 || status === 408 || status === 429;
+      if (mayPass) throw new Error(`${url} answered ${status}.`);
+      if (status >= 400) throw new Refusal(`HTTP ${status}`, `at ${url}`);
       if (!json) throw new Error(`${url} answered ${status}, but not with a JSON object.`);
       return Response.json(usedFields(json));
     },
