@@ -3,6 +3,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { handlerFetch } from "../../app/client/handler-fetch.ts";
 import { connect } from "../../app/client/index.ts";
 import { REVISIONS } from "../../protocol/revisions.ts";
+import { FAULTS } from "../faults/registry.ts";
 import { createHandler } from "../transports/http/handler.ts";
 import { inMemorySpawn } from "../transports/spawn.ts";
 import { createMock } from "./mock.ts";
@@ -124,4 +125,13 @@ describe.each(["2025-11-25", "2026-07-28"])("in %s", (revision) => {
     ]);
     expect(mock.fixedKeys(readMockFile(SAMPLE.replace("2.0.0", "3.0.0")))).toEqual(["version"]);
   });
+});
+
+test("every fault can be switched on and off by a save, and leaves the mock as it was", async () => {
+  const { mock, client } = await open();
+  const tools = await client.listTools();
+  const file = readMockFile(SAMPLE);
+  for (const { id } of FAULTS) mock.update({ ...file, faults: [{ id }] });
+  mock.update(file);
+  expect(await client.listTools()).toEqual(tools);
 });
