@@ -7,7 +7,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import * as types from "@modelcontextprotocol/sdk/types.js";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
-import { CLI, startCli } from "./support/cli.ts";
+import { CLI, type RunningCli, startCli } from "./support/cli.ts";
 
 const info = { name: "sdk", version: "1.0.0" };
 const capabilities = { elicitation: { form: {} }, sampling: {}, roots: {} };
@@ -22,7 +22,7 @@ const ANSWERS = [
   ["roots/list", types.ListRootsRequestSchema, { roots: [{ uri: "file:///work" }] }],
 ];
 
-let server;
+let server: RunningCli;
 beforeAll(async () => {
   server = await startCli(["serve", "--port", "0"]);
 });

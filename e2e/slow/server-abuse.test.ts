@@ -92,8 +92,8 @@ describe.each(["quiet", "watching"])("serve, %s", (mode) => {
       for (let sent = 0; sent < 400; sent++) {
         if (!socket.write(`100000\r\n${" ".repeat(MB)}\r\n`)) await once(socket, "drain");
       }
+      await vi.waitFor(() => expect(answer).toMatch(/^HTTP\/1.1 413 .*maxBodyBytes/s), 10_000);
       socket.destroy();
-      expect(answer).toMatch(/^HTTP\/1.1 413 .*maxBodyBytes/s);
       const nested = await fetch(url, {
         method: "POST",
         headers: { "Content-Type": "application/json" },
