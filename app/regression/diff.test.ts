@@ -31,7 +31,8 @@ test.each([
     (s) => s.prompts[0].arguments.push({ name: "tone", required: true }),
     "! prompt review arguments.tone New required argument.",
   ],
-  [(s) => s.supportedVersions.pop(), "! server   Revision 2025-11-25 is no longer spoken."],
+  [(s) => s.supportedVersions.splice(1, 1, "2025-06-18"), "! server   Revision 2025-11-25 is no longer spoken."],
+  [(s) => s.supportedVersions.pop(), "= server   Revision 2025-11-25 is no longer listed by server/discover."],
   [(s) => delete s.capabilities.resources.subscribe, "! server   The capability resources.subscribe was removed."],
   [(s) => Object.assign(s.info, { version: "2" }), '= server   version changed from "1.0.0" to "2".'],
 ])("%s", (edit, line) => {

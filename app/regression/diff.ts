@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../mock-server/mock-file/match.ts";
 import { dig, isObject, type JsonObject } from "../../protocol/json.ts";
 import type { ListKind } from "../../protocol/messages.ts";
-import { isRevision, newestOf } from "../../protocol/revisions.ts";
+import { eraOf, isRevision, newestOf } from "../../protocol/revisions.ts";
 import { listOf, recordOf } from "./schema-alternatives.ts";
 import { diffSchemas, type SchemaChange } from "./schema-diff.ts";
 import { changeText } from "./schema-keywords.ts";
@@ -122,11 +122,17 @@ function* serverChanges(before: Snapshot, after: Snapshot): Changes {
   yield* textChange("The instructions", before.instructions, after.instructions);
 }
 
+function isHandshake(version: string): boolean {
+  return isRevision(version) && eraOf(version) === "handshake";
+}
+
 function* revisionChanges(before: Snapshot, after: Snapshot): Changes {
   // A server lists its revisions only in the stateless era. Otherwise all that is known is the one agreed on.
   if (before.supportedVersions && after.supportedVersions) {
     for (const dropped of before.supportedVersions.filter((one) => !after.supportedVersions?.includes(one))) {
-      yield change(true, `Revision ${dropped} is no longer spoken.`);
+      // Some servers list no revision of the handshake era, and speak them all the same.
+      const isKnown = !isHandshake(dropped) || after.supportedVersions.some(isHandshake);
+      yield change(isKnown, `Revision ${dropped} is no longer ${isKnown ? "spoken" : "listed by server/discover"}.`);
     }
   }
   if (before.revision !== after.revision && isRevision(before.revision) && isRevision(after.revision)) {

@@ -1,4 +1,5 @@
 // What a recorded server was asked and what it answered, with ids, transport and era taken out.
+import { HEADER, headerValue } from "../../protocol/http.ts";
 import { dig, isObject, type JsonObject } from "../../protocol/json.ts";
 import { LISTS, type ListKind, META } from "../../protocol/messages.ts";
 import { isRevision, newestOf, type Revision } from "../../protocol/revisions.ts";
@@ -63,7 +64,7 @@ export function recordedCalls(entries: readonly WireEntry[]): RecordedCall[] {
   }
   return [...sentDuring.keys()].flatMap((call) => {
     const [result, error] = [dig(call.response?.value, "result"), dig(call.response?.value, "error")];
-    if (!call.response || dig(result, "resultType") === "input_required") return [];
+    if (!call.response || wasTurnedAway(call) || dig(result, "resultType") === "input_required") return [];
     const { method, params, response } = call;
     const outcome = response.kind === "error" ? { error } : { result: isObject(result) ? result : {} };
     return [
@@ -76,6 +77,13 @@ export function recordedCalls(entries: readonly WireEntry[]): RecordedCall[] {
       },
     ];
   });
+}
+
+/** A refusal for want of a token, a session or capacity says nothing of how the server answers that request. */
+function wasTurnedAway({ request: { http } }: Call): boolean {
+  const status = http?.response?.status ?? 0;
+  const hadSession = http !== undefined && headerValue(http.request.headers, HEADER.sessionId) !== undefined;
+  return [401, 403, 429, 503].includes(status) || (status === 404 && hadSession);
 }
 
 function stepsOf(last: Call, sentDuring: Map<Call, WireMessage[]>): RecordedStep[] {

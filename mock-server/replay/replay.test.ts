@@ -114,6 +114,15 @@ test("a client's reply picks the recorded call that had the same, across eras", 
   expect(await confirm(await open(createReplay(entries), "stdio", options))).toBe("decline");
 });
 
+test("a request that met an expired session is replayed with the answer to its second try", async () => {
+  const [server, log] = [original(), new WireLog()];
+  const recorded = await open(server, "/mcp", { log, revision: "2025-11-25", listen: false });
+  server.endSession(recorded.server.sessionId);
+  const result = await recorded.callTool("visit", {});
+  expect(log.entries().some(({ status }) => status === 404)).toBe(true);
+  expect(await (await open(createReplay(log.entries()), "/mcp")).callTool("visit", {})).toEqual(result);
+});
+
 test("a masked secret matches any text", async () => {
   const signIn = (password) => (client) => client.callTool("visit", { password });
   const { entries } = await record("/mcp", {}, [signIn("hunter2-hunter2")]);
