@@ -37,7 +37,7 @@ export default function ServerView({
   }, [name, item]);
 
   const workbench = (
-    <div className="pane workbench" data-empty={!about}>
+    <div className="pane workbench" data-empty={!about} data-dock={side}>
       <div className="banners">
         {signIn && <SignInPrompt signIn={signIn} />}
         <FailureNotice server={server} />
