@@ -8,7 +8,7 @@ import { UsageError, untilStopped } from "./exit.ts";
 import { DEFAULT_PORT, startInspector } from "./inspector.ts";
 import { addExamples, collect, parseOrigin, parsePort, readLimits } from "./options.ts";
 import { addTargetOptions, type ConnectionFlags, type TargetFlags } from "./server-options.ts";
-import { namesTarget, readTarget, refuseOperands } from "./target.ts";
+import { namesTarget, readTarget, refuseOperands, schemeHint } from "./target.ts";
 import { print, printNote } from "./terminal.ts";
 import { readTls } from "./tls-flags.ts";
 
@@ -75,7 +75,9 @@ async function readLaunch(command: Command): Promise<Pick<RelayInfo, "launch" | 
   if (!namesTarget(command)) return {};
   const [first] = command.args;
   if (first !== undefined && !parseAddress(first)) {
-    const hint = didYouMean(first, COMMANDS.keys()) || ` To run it as a stdio server, put "--" before it.`;
+    const hint =
+      didYouMean(first, COMMANDS.keys()) ||
+      ` ${schemeHint(first) ?? 'To run it as a stdio server, put "--" before it.'}`;
     throw new UsageError(`"${first}" is neither one of mcpscope's commands nor a URL.${hint}`);
   }
   const { config, server, revision, timeout } = command.opts<Flags>();

@@ -44,8 +44,16 @@ export async function readTarget(command: Command, operands: string[] = command.
 /** The target at `address`, with `--header` and `--transport`. */
 export function urlTarget(command: Command, address: string): HttpTarget {
   const url = parseAddress(address);
-  if (!url) throw new UsageError(`"${address}" is not an http or https URL. ${HOW_TO_NAME}`);
+  if (!url) {
+    const order = command.args.some((word) => parseAddress(word)) ? "The URL comes first." : undefined;
+    throw new UsageError(`"${address}" is not an http or https URL. ${order ?? schemeHint(address) ?? HOW_TO_NAME}`);
+  }
   return withHttpFlags({ url }, command.opts<TargetFlags>());
+}
+
+/** For a host and a path with no port, where the scheme can't be guessed. */
+export function schemeHint(address: string): string | undefined {
+  return /^(localhost|[\w-]+(\.[\w-]+)+)\//.test(address) ? "Put https:// or http:// before it." : undefined;
 }
 
 export function refuseOperands([extra]: string[]): void {

@@ -130,6 +130,8 @@ describe.concurrent("exit codes", async () => {
   test.for([
     [2, ["cal"], 'Did you mean "call"?'],
     [2, ["list", url, "tool"], 'Did you mean "tools"?'],
+    [2, ["list", "tools", url], "The URL comes first"],
+    [2, ["shop.example/mcp"], "Put https://"],
     [2, ["call", "echo"], "not an http or https URL"],
     [2, ["call", url, "add", "a=one"], "a must be a number"],
     [2, ["call", url, "echo", "--args", "{"], "--args can't be read as JSON"],
