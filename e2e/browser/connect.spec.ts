@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: host configs have such placeholders
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { withOAuth } from "../../mock-server/auth/oauth.ts";
 import { createServer } from "../../mock-server/server.ts";
 import { TRANSPORT_NAMES } from "../../protocol/revisions.ts";
 import { NODE_PEERS } from "../peers/index.ts";
@@ -102,6 +103,18 @@ test("a failure is diagnosed, and its remedy is a button", async ({ app, page, h
   await app.isConnected();
 });
 
+test("connecting can be given up, to a silent server or while it waits for a sign-in", async ({ app, host }) => {
+  const silent = await host(undefined, { wrap: () => () => new Promise(() => {}) });
+  await app.submit(silent.url);
+  await app.button("Disconnect").click();
+  await expect(app.status).toContainText("Not connected");
+
+  await app.submit((await host(undefined, { wrap: (handler) => withOAuth(handler) })).url);
+  await expect(app.button("Sign in")).toBeVisible();
+  await app.connect((await host()).url);
+  await expect(app.button("Sign in")).toBeHidden();
+});
+
 test("a target on the command line connects at once, and --insecure shows", async ({ page, launch, host }) => {
   await page.goto((await launch(["--insecure", (await host()).url])).url);
   await new InspectorPage(page).isConnected();
@@ -170,8 +183,13 @@ test("a host's config is imported without starting anything, and a server is cop
   expect([...keys]).toEqual(["k-12345678"]);
   expect(wasStarted()).toBe(false);
 
+  await page.getByRole("button", { name: "Options" }).click();
+  await page.getByLabel("Value of key").fill("k-corrected");
+  await app.button("Connect").click();
+  await expect.poll(() => [...keys]).toContain("k-corrected");
+
   await app.menu("More for this server", "Copy as a config entry");
   const entry = await page.getByRole("dialog").locator("pre").innerText();
   expect(entry).toContain(url);
-  expect(entry).not.toContain("k-12345678");
+  expect(entry).not.toContain("k-corrected");
 });

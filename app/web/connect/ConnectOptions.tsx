@@ -62,6 +62,16 @@ export function ConnectOptions({ config, change }: Props): ReactNode {
       </div>
       {!isCommand && <HttpOptions config={config} change={change} />}
       {!isUrl && <CommandOptions config={config} change={change} />}
+      {Object.entries(config.answers).map(([name, answer]) => (
+        <TextField
+          key={name}
+          label={`Value of ${name}`}
+          type="password"
+          mono
+          value={answer}
+          onChange={(text) => change({ answers: { ...config.answers, [name]: text } })}
+        />
+      ))}
       <Checkbox
         label="Keep this server's secrets in this browser"
         checked={config.keepSecrets}

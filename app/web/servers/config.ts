@@ -10,6 +10,9 @@ import { listOf, oneOf, recordOf, textOf } from "../workspace/read.ts";
 
 export type Pair = [name: string, value: string];
 
+export const TRANSPORT_CHOICES = ["auto", "http", "sse"] as const;
+export const ROUTE_CHOICES = ["auto", "direct", "relay"] as const;
+
 export interface ServerConfig {
   name: string;
   /** Whether someone chose the name. If not, it follows what the server calls itself. */
@@ -19,9 +22,9 @@ export interface ServerConfig {
   headers: Pair[];
   env: Pair[];
   cwd: string;
-  transport: "auto" | "http" | "sse";
+  transport: (typeof TRANSPORT_CHOICES)[number];
   revision: "auto" | Revision;
-  route: "auto" | "direct" | "relay";
+  route: (typeof ROUTE_CHOICES)[number];
   nativeEventSource: boolean;
   insecure: boolean;
   /** A certificate authority to trust, as PEM text. */
@@ -48,9 +51,9 @@ export function readConfig(saved: unknown): ServerConfig {
     headers: listOf(from.headers, readPair),
     env: listOf(from.env, readPair),
     cwd: textOf(from.cwd),
-    transport: oneOf(from.transport, ["auto", "http", "sse"]),
+    transport: oneOf(from.transport, TRANSPORT_CHOICES),
     revision: isRevision(from.revision) ? from.revision : "auto",
-    route: oneOf(from.route, ["auto", "direct", "relay"]),
+    route: oneOf(from.route, ROUTE_CHOICES),
     nativeEventSource: from.nativeEventSource === true,
     insecure: from.insecure === true,
     ca: textOf(from.ca),

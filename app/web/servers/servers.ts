@@ -51,10 +51,14 @@ export function tabFor(config: ServerConfig): OpenServer {
   const id = idOf(config) ?? addServer({ ...readSavedServer({}), config });
   const server = openTab(id) as OpenServer;
   server.config.update((old) => ({
-    ...config,
+    // The two differ at most in their secrets, so the one that has them wins.
+    ...(identityOf(withoutConfigSecrets(old)) === identityOf(config) ? old : config),
     name: config.named ? config.name : old.name,
     named: config.named || old.named,
-    answers: { ...old.answers, ...config.answers },
+    keepSecrets: config.keepSecrets || old.keepSecrets,
+    inputs: old.inputs,
+    answers: old.answers,
+    launch: config.launch,
   }));
   currentServer.set(server);
   return server;

@@ -21,6 +21,7 @@ test("a byte order mark, CRLF and a comment change nothing", () => {
 
 test.each([
   [sample.replace('"format": 1', '"format": 2'), /has format 2.*Update mcpscope/],
+  [sample.replace("2025-11-25", "25/11/2025"), /revision/],
   ['{ "mcpServers": {} }', /kind/],
   [sample.slice(0, 200), /^mine\.json:\d+:\d+/],
 ])("a file that can't be used is refused with the cause (%#)", (text, message) => {

@@ -2,6 +2,8 @@
 import { z } from "zod";
 import { readDataFile } from "../../../protocol/data-file/read.ts";
 import { type JsonObject, stringifyJson } from "../../../protocol/json.ts";
+import { REVISIONS } from "../../../protocol/revisions.ts";
+import { ROUTE_CHOICES, TRANSPORT_CHOICES } from "../servers/config.ts";
 import { WORKSPACE_FORMAT } from "./workspace.ts";
 
 export interface WorkspaceFile {
@@ -11,10 +13,18 @@ export interface WorkspaceFile {
   values: JsonObject;
 }
 
+/** A setting that is mistyped is refused, since passing over it would connect in some other way. */
+const CONFIG = z.looseObject({
+  address: z.string().min(1),
+  transport: z.enum(TRANSPORT_CHOICES).optional(),
+  revision: z.enum(["auto", ...REVISIONS]).optional(),
+  route: z.enum(ROUTE_CHOICES).optional(),
+});
+
 const SCHEMA = z.object({
   kind: z.literal("mcpscope workspace"),
   format: z.int().positive(),
-  servers: z.record(z.string(), z.looseObject({ config: z.looseObject({ address: z.string().min(1) }) })),
+  servers: z.record(z.string(), z.looseObject({ config: CONFIG })),
   values: z.record(z.string(), z.unknown()),
 });
 
