@@ -1,6 +1,5 @@
 // @vitest-environment happy-dom
 import { cleanup, fireEvent, render, screen, within } from "@testing-library/react";
-import { useState } from "react";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { stringifyJson } from "../../../protocol/json.ts";
 import { ArgumentsEditor } from "./ArgumentsEditor.tsx";
@@ -11,12 +10,14 @@ afterEach(cleanup);
 /** Returns a reader of the JSON that would be sent, which must also be the JSON that is shown. */
 function open(schema, start = initialArguments(schema), onSyntaxError = undefined) {
   let current = start;
-  function Form() {
-    const [value, setValue] = useState(start);
+  const onChange = (value) => {
     current = value;
-    return <ArgumentsEditor schema={schema} value={value} onChange={setValue} onSyntaxError={onSyntaxError} />;
-  }
-  render(<Form />);
+    rerender(form());
+  };
+  const form = () => (
+    <ArgumentsEditor schema={schema} value={current} onChange={onChange} onSyntaxError={onSyntaxError} />
+  );
+  const { rerender } = render(form());
   return () => {
     expect(screen.getByRole("figure", { name: "JSON to be sent" }).textContent).toBe(stringifyJson(current, 2));
     return stringifyJson(current);
