@@ -4,6 +4,7 @@ import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { type Implementation, META } from "../../../protocol/messages.ts";
 import { has, isRevision, REVISIONS, type Revision } from "../../../protocol/revisions.ts";
 import { ConnectionError } from "../../client/errors.ts";
+import { CHECK_NOTE } from "../check-note.ts";
 import { fail } from "../outcome.ts";
 import { codeOf, resultOf } from "../reading.ts";
 import type { Report } from "../report.ts";
@@ -34,6 +35,7 @@ export async function runCheck(target: CheckTarget, options: CheckOptions = {}):
   const wire = new Wire(options);
   try {
     if (wire.judge.rules.length === 0) throw new CheckUsageError(`No rule for servers has an id like "${only}".`);
+    wire.log.note("info", CHECK_NOTE);
     return await new Check(new Connector(target, wire), revision === "all" ? ORDER : [revision]).report();
   } finally {
     wire.close();
