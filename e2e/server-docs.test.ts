@@ -1,11 +1,7 @@
 // The examples in docs/server.md, as one program: type-checked, run, and used by the official SDK's client.
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, it } from "vitest";
-import { ROOT } from "./support/cli.ts";
-import { tempFolder } from "./support/files.ts";
-import { startProcess } from "./support/process.ts";
+import { examplesOf, examplesProject } from "./support/doc-examples.ts";
 
 /** What the page says of types holds only if these lines are errors. */
 const MISTAKES = `
@@ -22,19 +18,8 @@ export const mistakes = () =>
 `;
 
 it("the examples of docs/server.md compile, run and answer", async ({ onTestFinished }) => {
-  const page = readFileSync(join(ROOT, "docs/server.md"), "utf8");
-  const examples = Array.from(page.matchAll(/^```ts\n(.*?)^```/gms), ([, code]) => code);
-  const folder = tempFolder();
-  const paths = { "mcpscope/server": [join(ROOT, "mock-server/hosts/node/index.ts")] };
-  const config = { extends: join(ROOT, "tsconfig.json"), compilerOptions: { paths }, include: ["examples.mts"] };
-  writeFileSync(join(folder, "examples.mts"), examples.join("\n") + MISTAKES);
-  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify(config));
-  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
-
-  const types = startProcess(process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc")], { cwd: folder });
-  expect(await types.exited).toMatchObject({ code: 0, stdout: "" });
-
-  const program = startProcess(process.execPath, ["--import", "tsx", "examples.mts"], { cwd: folder });
+  const run = await examplesProject([examplesOf("server.md").join("\n") + MISTAKES]);
+  const program = run(0);
   onTestFinished(() => program.stop());
   const [, url] = await program.waitFor(/^(http\S+)\nok\n\{"jsonrpc":"2.0","id":1,"result":\{\}\}\n/);
   const options = { capabilities: { elicitation: {} }, versionNegotiation: { mode: "auto" } };

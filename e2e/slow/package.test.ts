@@ -1,0 +1,83 @@
+// Installs the last commit as a user would, outside the checkout.
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { ROOT } from "../support/cli.ts";
+import { tempFolder } from "../support/files.ts";
+import { mustRun, pack, projectWith } from "../support/npm.ts";
+import { peerBinary, startProcess } from "../support/process.ts";
+
+const INSTALL_TIMEOUT_MS = 900_000;
+const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+const USERS_OWN = ["msw", "vitest", "vite", "typescript", "@types/node"].map(
+  (name) => `${name}@${devDependencies[name]}`,
+);
+const GIT_URL = `git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}`;
+
+async function freshClone() {
+  const folder = tempFolder();
+  await mustRun("git", ["clone", "--quiet", ROOT, folder], ROOT);
+  return folder;
+}
+
+async function firstLine(command, args, options) {
+  const running = startProcess(command, args, options);
+  onTestFinished(() => running.stop());
+  return (await running.waitFor(/^(http.*)\n/))[1];
+}
+
+async function expectPage(url) {
+  const page = await (await fetch(url)).text();
+  const script = await fetch(new URL(/<script[^>]* src="([^"]+)"/.exec(page)[1], url));
+  expect([script.status, script.headers.get("content-type")]).toEqual([200, expect.stringContaining("javascript")]);
+}
+
+describe.each([
+  ["a tarball", async () => pack(await freshClone())],
+  ["a git URL", async () => GIT_URL],
+])("installed from %s", (_name, source) => {
+  let cwd = "";
+  beforeAll(async () => {
+    cwd = await projectWith(await source(), ...USERS_OWN);
+    cpSync(join(ROOT, "e2e/project/user"), cwd, { recursive: true });
+  }, INSTALL_TIMEOUT_MS);
+
+  test("every library entry has types that stand on their own", async () => {
+    expect(await mustRun(join(cwd, "node_modules/.bin/tsc"), [], cwd)).toBe("");
+  });
+
+  describe.each([
+    ["this Node", () => process.execPath],
+    ["Node 24", () => peerBinary("node")],
+  ])("on %s", (_node, node) => {
+    const bin = () => join(cwd, "node_modules/.bin/mcpscope");
+
+    test("the inspector is served", async () => {
+      await expectPage(await firstLine(node(), [bin(), "--port", "0", "--no-open"], { cwd }));
+    });
+
+    test("check passes serve", async () => {
+      const url = await firstLine(node(), [bin(), "serve", "--port", "0", "--quiet"], { cwd });
+      const { revisions, results } = JSON.parse(await mustRun(node(), [bin(), "check", url, "--format", "json"], cwd));
+      expect(revisions).toHaveLength(5);
+      expect(results.filter(({ status }) => status === "pass").length).toBeGreaterThan(100);
+    });
+
+    test("a user's tests run on every library entry", async () => {
+      const said = await mustRun(node(), [join(cwd, "node_modules/vitest/vitest.mjs"), "run", "--no-color"], cwd);
+      expect(said).toMatch(/Tests +4 passed \(4\)/);
+    });
+  });
+});
+
+test("a global install from git gives a working command", { timeout: INSTALL_TIMEOUT_MS }, async () => {
+  const prefix = tempFolder();
+  await mustRun("npm", ["install", "--global", "--install-links", "--prefix", prefix, GIT_URL], prefix);
+  await expectPage(await firstLine(join(prefix, "bin/mcpscope"), ["--port", "0", "--no-open"], { cwd: prefix }));
+});
+
+test("npm start sets up a fresh clone, and prints the address first", { timeout: INSTALL_TIMEOUT_MS }, async () => {
+  const options = { cwd: await freshClone(), env: { MCPSCOPE_DIST: undefined } };
+  await expectPage(await firstLine("npm", ["start", "--silent", "--", "--port", "0", "--no-open"], options));
+});
