@@ -4,9 +4,10 @@ import { between, revisionsWith } from "../../../../protocol/revisions.ts";
 import type { HttpExchange } from "../../../../protocol/traffic.ts";
 import { fail, type Outcome, pass } from "../../outcome.ts";
 import type { Rule } from "../../rule.ts";
-import { clientRule, hasHandshake, isWholeAndPrivate, nameOf, POSTING, postOf, remember } from "./shared.ts";
+import { httpPage, remember, SESSIONS, STREAMABLE } from "../shared.ts";
+import { clientRule, hasHandshake, isWholeAndPrivate, nameOf, postOf } from "./shared.ts";
 
-const SESSIONS = revisionsWith("sessions");
+const POSTING = httpPage("sending-messages-to-the-server", "sending-messages");
 const VERSIONED_SESSIONS = between("2025-06-18", "2025-11-25");
 /** Requests that were already on their way when a 404 was sent can't have known of it. */
 const IN_FLIGHT_MS = 1000;
@@ -31,7 +32,7 @@ export const HTTP_RULES: Rule[] = [
     id: "client/accept-header",
     title: "A POST accepts both JSON and an event stream, and a GET an event stream",
     level: "must",
-    revisions: revisionsWith("streamableHttp"),
+    revisions: STREAMABLE,
     transports: ["http"],
     spec: POSTING,
     fix: `Send "Accept: ${JSON_TYPE}, ${SSE_TYPE}", and be ready for either.`,
@@ -47,7 +48,7 @@ export const HTTP_RULES: Rule[] = [
     id: "client/content-type",
     title: "A POST says that it is JSON",
     level: "advice",
-    revisions: revisionsWith("streamableHttp"),
+    revisions: STREAMABLE,
     transports: ["http"],
     spec: POSTING,
     fix: `Send "Content-Type: ${JSON_TYPE}". Many servers answer anything else with 415.`,

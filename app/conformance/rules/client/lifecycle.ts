@@ -4,7 +4,8 @@ import { has, type Revision, revisionsWith } from "../../../../protocol/revision
 import type { WireMessage } from "../../../../protocol/traffic.ts";
 import { fail, type Outcome, pass, worstOf } from "../../outcome.ts";
 import type { Context, Rule } from "../../rule.ts";
-import { clientRule, HANDSHAKE, hasHandshake, isWholeAndPrivate, paramsOf } from "./shared.ts";
+import { HANDSHAKE, NEGOTIATED } from "../shared.ts";
+import { clientRule, hasHandshake, isWholeAndPrivate, paramsOf } from "./shared.ts";
 
 const CLIENT_CAPABILITIES = new Map([
   ["sampling/createMessage", "sampling"],
@@ -99,7 +100,7 @@ export const LIFECYCLE_RULES: Rule[] = [
   clientRule({
     id: "client/uses-declared-capabilities",
     title: "The client asks only for what the server declared",
-    level: { "2024-11-05": "should", "2025-06-18": "must" },
+    level: NEGOTIATED,
     revisions: HANDSHAKE,
     spec: "basic/lifecycle#operation",
     fix: "Look at the capabilities in the result of initialize before using a feature.",

@@ -8,17 +8,8 @@ import type { Call, HttpExchange } from "../../../../protocol/traffic.ts";
 import { listKindOf } from "../../catalog.ts";
 import { fail, type Outcome, pass } from "../../outcome.ts";
 import type { Rule } from "../../rule.ts";
-import {
-  clientRule,
-  HANDSHAKE,
-  hasHandshake,
-  isMeantAsMcp,
-  isWholeAndPrivate,
-  nameOf,
-  paramsOf,
-  remember,
-  STATELESS,
-} from "./shared.ts";
+import { basePage, HANDSHAKE, remember, STATELESS, utilityPage } from "../shared.ts";
+import { clientRule, hasHandshake, isMeantAsMcp, isWholeAndPrivate, nameOf, paramsOf } from "./shared.ts";
 
 /** What became of a request, without holding on to the request. */
 interface Use {
@@ -99,7 +90,7 @@ export const MESSAGE_RULES: Rule[] = [
     title: "The client doesn't reuse a request id",
     level: "must",
     revisions: REVISIONS,
-    spec: { "2024-11-05": "basic/messages#requests", "2025-03-26": "basic#requests" },
+    spec: basePage("requests"),
     fix: "Take each id from a counter that only goes up.",
     onEntry({ entry, http, messages }, context) {
       const used = context.memory(() => new Map<RequestId, Use>());
@@ -129,7 +120,7 @@ export const MESSAGE_RULES: Rule[] = [
     title: "Each of the client's responses has the id of a request that is waiting",
     level: "must",
     revisions: HANDSHAKE,
-    spec: { "2024-11-05": "basic/messages#responses", "2025-03-26": "basic#responses" },
+    spec: basePage("responses"),
     fix: "Copy the request's id exactly, with its type, and answer each request once.",
     onMessage({ kind, id, call }, context) {
       if ((kind !== "result" && kind !== "error") || id === undefined || !isWholeAndPrivate(context)) return undefined;
@@ -181,10 +172,7 @@ export const MESSAGE_RULES: Rule[] = [
     title: "The client cancels only requests that it made, and never initialize",
     level: "must",
     revisions: REVISIONS,
-    spec: {
-      "2024-11-05": "basic/utilities/cancellation#behavior-requirements",
-      "2026-07-28": "basic/patterns/cancellation#behavior-requirements",
-    },
+    spec: utilityPage("cancellation#behavior-requirements"),
     fix: "Put the id of your own waiting request in requestId. To give up on initialize, disconnect.",
     onMessage(message, context) {
       const methods = context.memory(() => new Map<RequestId, string>());
@@ -210,10 +198,7 @@ export const MESSAGE_RULES: Rule[] = [
     title: "No two waiting requests have the same progress token",
     level: "must",
     revisions: REVISIONS,
-    spec: {
-      "2024-11-05": "basic/utilities/progress#progress-flow",
-      "2026-07-28": "basic/patterns/progress#progress-flow",
-    },
+    spec: utilityPage("progress#progress-flow"),
     fix: "Use the request's id as its progress token.",
     onMessage({ kind, call }, context) {
       const token = kind === "request" ? dig(call?.params, "_meta", "progressToken") : undefined;

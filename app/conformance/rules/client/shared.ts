@@ -1,19 +1,8 @@
 // What the rules for clients have in common. A log may begin anywhere and hold many clients, so they claim little.
 import { HEADER, headerValue } from "../../../../protocol/http.ts";
 import { dig } from "../../../../protocol/json.ts";
-import { between, since } from "../../../../protocol/revisions.ts";
 import type { Conversation, HttpExchange, TrafficStep, WireMessage } from "../../../../protocol/traffic.ts";
 import { type Context, type Rule, rule } from "../../rule.ts";
-
-export const HANDSHAKE = between("2024-11-05", "2025-11-25");
-export const STATELESS = since("2026-07-28");
-
-export const POSTING = {
-  "2025-03-26": "basic/transports#sending-messages-to-the-server",
-  "2026-07-28": "basic/transports/streamable-http#sending-messages",
-};
-
-const REMEMBERED = 10_000;
 
 /** No fault of a server can trip these. Their test has a wrong client for each. */
 export function clientRule(definition: Omit<Parameters<typeof rule>[0], "faults" | "binds">): Rule {
@@ -47,11 +36,4 @@ export function paramsOf({ value }: WireMessage): unknown {
 
 export function nameOf({ method }: WireMessage): string {
   return method ?? "a response";
-}
-
-/** Adds to a map that forgets its oldest keys. */
-export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): void {
-  map.set(key, value);
-  if (map.size <= REMEMBERED) return;
-  for (const old of [...map.keys()].slice(0, REMEMBERED / 2)) map.delete(old);
 }

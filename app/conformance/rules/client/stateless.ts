@@ -6,7 +6,8 @@ import { decodeHeaderValue, headerParamsOf, routingName } from "../../../../prot
 import type { Call, WireMessage } from "../../../../protocol/traffic.ts";
 import { fail, type Outcome, pass, worstOf } from "../../outcome.ts";
 import type { Rule } from "../../rule.ts";
-import { clientRule, remember, STATELESS } from "./shared.ts";
+import { remember, STATELESS } from "../shared.ts";
+import { clientRule } from "./shared.ts";
 
 const HTTP_PAGE = "basic/transports/streamable-http";
 const ROUND_TRIPS = "basic/patterns/mrtr#client-requirements-basic-workflow";
