@@ -29,7 +29,8 @@ export function define(command: Command): void {
     .addOption(new Option("--revision <date>", "the revision to check").choices([...REVISIONS, "all"]).default("all"))
     .option("--call <tool[=json]>", "also call this tool, which may change things; repeatable", parseCall)
     .option("--no-calls", "call no tool, not even those annotated readOnlyHint")
-    .option("--timeout <ms>", "how long a request may go unanswered (default: 10000)", parseCount);
+    .option("--timeout <ms>", "how long a request may go unanswered (default: 10000)", parseCount)
+    .addOption(new Option("--max-timeout <ms>").hideHelp().argParser(refuseMaxTimeout));
   addReportOptions(command);
   addServerOptions(command);
   addExamples(command, [
@@ -70,6 +71,10 @@ async function run(command: Command): Promise<void> {
     if (error instanceof CheckUsageError) throw new UsageError(error.message);
     throw error instanceof ConnectionError ? await explainFailure(error, target, client) : error;
   }
+}
+
+function refuseMaxTimeout(): never {
+  throw new InvalidArgumentError("A check has only --timeout.");
 }
 
 function parseCall(text: string, earlier: Calls = []): Calls {

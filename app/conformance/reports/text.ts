@@ -33,8 +33,9 @@ export function formatText(report: CheckReport, style: Style = PLAIN): string {
   for (const { title, tone, groups } of sectionsOf(report.results).reverse()) {
     lines.push("", style.bold(title));
     for (const group of groups) {
-      const label = { fail: style.red, warn: style.yellow, quiet: style.dim }[tone](labelOf(group));
-      lines.push(`  ${label} ${style.bold(group.rule)} ${style.dim(`(${revisionSpan(group.revisions)})`)}`);
+      const paint = { fail: style.red, warn: style.yellow, quiet: style.dim }[tone];
+      const label = group.verdict === "spec" ? `${labelOf(group)} ` : "";
+      lines.push(`  ${paint(label + style.bold(group.rule))} ${style.dim(`(${revisionSpan(group.revisions)})`)}`);
       if (tone !== "quiet") lines.push(...failureLines(group, style).map((line) => `    ${line}`), "");
     }
     if (lines.at(-1) === "") lines.pop();
