@@ -87,27 +87,32 @@ export class Connection implements ConnectedClient {
   }
 
   /** Sends a request to the client. When `signal` fires it is withdrawn. */
-  request(reply: Reply | undefined, method: string, params?: JsonObject, signal?: AbortSignal): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      if (!reply || !this.unprompted) throw new Error(`The client can't be sent ${method}: it is not connected.`);
-      signal?.throwIfAborted();
-      const id = ++this.#lastId;
-      reply.send({ jsonrpc: "2.0", id, method, ...(params && { params }) });
-      this.#waiters ??= new Map();
-      this.#waiters.set(id, { resolve, reject });
-      signal?.addEventListener("abort", () => {
-        if (!this.#waiters?.delete(id)) return;
-        if (!this.isClosed)
-          reply.notify("notifications/cancelled", { requestId: id, reason: messageOf(signal.reason) });
-        reject(signal.reason);
+  async request(reply: Reply | undefined, method: string, params?: JsonObject, signal?: AbortSignal): Promise<unknown> {
+    if (!reply || !this.unprompted) throw new Error(`The client can't be sent ${method}: it is not connected.`);
+    signal?.throwIfAborted();
+    const id = ++this.#lastId;
+    this.#waiters ??= new Map();
+    const waiters = this.#waiters;
+    const withdraw = (): void => {
+      const reason = messageOf(signal?.reason);
+      if (!this.isClosed) reply.notify("notifications/cancelled", { requestId: id, reason });
+      waiters.get(id)?.reject(signal?.reason);
+    };
+    signal?.addEventListener("abort", withdraw);
+    try {
+      return await new Promise((resolve, reject) => {
+        waiters.set(id, { resolve, reject });
+        reply.send({ jsonrpc: "2.0", id, method, ...(params && { params }) });
       });
-    });
+    } finally {
+      waiters.delete(id);
+      signal?.removeEventListener("abort", withdraw);
+    }
   }
 
   /** Takes the client's answer to one of our requests. */
   settle(response: JsonObject): void {
     const waiter = this.#waiters?.get(response.id);
-    this.#waiters?.delete(response.id);
     if (response.error === undefined || response.error === null) waiter?.resolve(response.result);
     else {
       // Not an RpcError itself, which a handler would pass on as if it were about the client's own request.
@@ -139,7 +144,6 @@ export class Connection implements ConnectedClient {
     const reason = new Error("The connection to the client has ended.");
     for (const call of [...(this.#calls?.values() ?? [])]) call.cancel(reason);
     for (const waiter of this.#waiters?.values() ?? []) waiter.reject(reason);
-    this.#waiters = undefined;
     if (!this.#link) return;
     this.core.connections.delete(this);
     this.core.tasks.dropOwnedBy(this);
