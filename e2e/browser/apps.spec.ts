@@ -29,7 +29,7 @@ for (const where of ["behind the relay", "on a static host"]) {
   }) => {
     await page.goto(where === "behind the relay" ? inspector.url : staticSite.url);
     const app = new InspectorPage(page);
-    await app.button("Reference server").click();
+    await page.getByRole("button", { name: "Reference server" }).click();
     await app.run("forecast", { city: "Oslo" });
     await expect(viewIn(page).locator("body")).toContainText("Oslo");
     await rows(page, /ui\/initialize.*ok/).click();
@@ -45,7 +45,7 @@ test("a view made with the official SDK gets its input, result and theme, and ca
 }) => {
   const html = sdkView(`
     const say = (text) => document.body.append(Object.assign(document.createElement("p"), { textContent: text }));
-    const app = new App({ name: "test", version: "1" });
+    const app = new App({ name: "test", version: "1" }, {}, { autoResize: false });
     app.ontoolinput = (input) => say("input " + input.arguments.city);
     app.ontoolresult = (result) => say("result " + result.content[0].text);
     app.onhostcontextchanged = ({ theme }) => say("theme " + theme);
@@ -55,7 +55,7 @@ test("a view made with the official SDK gets its input, result and theme, and ca
     await app.sendMessage({ role: "user", content: [{ type: "text", text: "Tell me more" }] });
     await app.openLink({ url: "https://example.com/docs" });
     say("script link " + (await app.openLink({ url: "javascript:alert(1)" })).isError);
-    document.body.style.cssText = "height: 333px; margin: 0; overflow: hidden";`);
+    await app.sendSizeChanged({ height: 333 });`);
   const tools = [
     {
       name: "show",

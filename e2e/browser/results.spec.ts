@@ -6,7 +6,7 @@ test("every content type of the reference server is shown, and a link can be fol
   await expect(app.result.getByRole("status")).toHaveText(/Success.*\d ms · [\d.]+ k?B/);
   await expect(app.result.getByRole("img")).not.toHaveJSProperty("naturalWidth", 0);
   await expect(app.result.locator("audio")).not.toHaveJSProperty("readyState", 0);
-  await expect(app.result.locator(".markdown").first()).toBeVisible();
+  await expect(app.result).toContainText(/weather:\/\/Norway\/Oslo.*Snow in Oslo/);
   expect(await seriousFaults(page)).toEqual([]);
   const image = await downloaded(page, () => app.button("Download the image").click());
   expect([image.name, image.buffer.toString("latin1", 1, 4)]).toEqual(["image.png", "PNG"]);

@@ -58,6 +58,8 @@ export function openAtFirst(root: TreeNode, depth: number): Set<string> {
   const queue = [root];
   for (const node of queue) {
     if (node.size === 0 || (node !== root && node.level >= depth)) continue;
+    // Every stateless request repeats twenty rows of it, which would push the answer out of sight.
+    if (node.name === "_meta") continue;
     if (queue.length + Math.min(node.size, MAX_CHILDREN) > MAX_ROWS_AT_FIRST) continue;
     open.add(node.id);
     queue.push(...node.children());

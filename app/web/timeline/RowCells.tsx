@@ -4,7 +4,17 @@ import { Icon } from "../ui/Icon.tsx";
 import { flagTone } from "./flags.ts";
 import type { Line } from "./lines.ts";
 import type { Row } from "./rows.ts";
-import { clockTime, detailOf, endOf, isDivider, isLongLived, senderOf, statusOf, titleOf } from "./summary.ts";
+import {
+  clockTime,
+  detailOf,
+  endOf,
+  isDivider,
+  isLongLived,
+  progressOf,
+  senderOf,
+  statusOf,
+  titleOf,
+} from "./summary.ts";
 import { type Span, scaleOf } from "./waterfall.ts";
 import "./timeline.css";
 
@@ -60,21 +70,32 @@ export function RowCells({ line: { row, fold, isInFold }, scale }: { line: Line;
   const status = statusOf(row);
   const sender = senderOf(row);
   const end = status.isOpen ? undefined : endOf(row);
+  const progress = progressOf(row);
   const tone = row.flags && flagTone(row.flags);
   return (
     <>
       {clock}
-      <span className="cell-name" data-nested={isInFold || row.round > 1} data-minor={!row.call && !row.http}>
+      <span
+        className="cell-name"
+        data-nested={isInFold || row.round > 1}
+        data-minor={!row.call && !row.http && !row.app?.answer}
+      >
         <span className="cell-sender" data-sender={sender} title={sender && SENDERS[sender].label}>
           {sender && <Icon name={SENDERS[sender].icon} />}
         </span>
         <span className="cell-title">{titleOf(row)} </span>
         {fold && (
-          <span className="badge" data-tone="neutral">
+          <span className="badge cell-fold" data-tone="neutral">
             <Icon name={fold.isOpen ? "chevron-down" : "chevron-right"} />×{fold.count.toLocaleString("en")}{" "}
           </span>
         )}
         <span className="cell-detail grow truncate">{detailOf(row)} </span>
+        {progress && (
+          <span className="badge" data-tone="info" title="Progress">
+            <span className="sr-only">progress </span>
+            {progress}{" "}
+          </span>
+        )}
         {sender && <span className="sr-only">{SENDERS[sender].label} </span>}
         {tone && (
           <span className="cell-flag" data-tone={tone} title={row.flags?.map(({ message }) => message).join("\n")}>
@@ -83,11 +104,11 @@ export function RowCells({ line: { row, fold, isInFold }, scale }: { line: Line;
           </span>
         )}
       </span>
-      <span className="cell-status truncate" data-tone={status.tone}>
+      <span className="cell-status truncate" data-tone={status.tone} data-empty={status.text === ""}>
         {status.text}{" "}
       </span>
       <span className="cell-http">{row.http?.response?.status} </span>
-      <span className="cell-size">{row.bytes > 0 && row.first.kind !== "note" && formatBytes(row.bytes)} </span>
+      <span className="cell-size">{row.bytes > 0 && formatBytes(row.bytes)} </span>
       <span className="cell-time">{end !== undefined && formatDuration(end - row.first.at)}</span>
       <span
         className="cell-waterfall"

@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from "vitest";
 import { WireLog } from "../../../protocol/wire-log.ts";
 import { commandLineOf } from "./detail/repeat.ts";
 import { TimelineModel } from "./model.ts";
-import { detailOf, statusOf, titleOf } from "./summary.ts";
+import { detailOf, progressOf, statusOf, titleOf } from "./summary.ts";
 import { scaleOf } from "./waterfall.ts";
 
 const ADDRESS = "http://127.0.0.1:1/mcp";
@@ -35,7 +35,9 @@ function start(limits = {}, judge = async () => []) {
       return model
         .get()
         .lines.map(({ row, fold }) =>
-          [titleOf(row), fold && `×${fold.count}`, detailOf(row), statusOf(row).text].filter(Boolean).join(" | "),
+          [titleOf(row), fold && `×${fold.count}`, detailOf(row), progressOf(row), statusOf(row).text]
+            .filter(Boolean)
+            .join(" | "),
         );
     },
   };
@@ -50,12 +52,12 @@ describe("rows", () => {
     line("stderr", "\x1b[31mworking\x1b[0m");
     line("stdout", "loaded 3 settings");
     expect(await lines()).toEqual([
-      "tools/call | (progress 1/2) count | pending",
+      "tools/call | count | 1/2 | pending",
       "stderr | working",
       "stdout | loaded 3 settings | not MCP",
     ]);
     line("stdout", { id: 1, result: { content: [], isError: true } });
-    expect((await lines())[0]).toBe("tools/call | (progress 1/2) count | tool error");
+    expect((await lines())[0]).toBe("tools/call | count | 1/2 | tool error");
   });
 
   test("over HTTP+SSE an answer on the stream goes to the row of its POST", async () => {

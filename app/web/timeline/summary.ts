@@ -32,11 +32,11 @@ export function titleOf({ first, message, app }: Row): string {
   return first.kind.replace("process-", "").replaceAll("-", " ");
 }
 
-export function detailOf({ first, message, app, round, call }: Row): string {
+export function detailOf({ first, message, app, round }: Row): string {
   const value = message?.value ?? app?.message;
   if (kindOf(value) === "invalid") return clip(plainDetailOf(first), DETAIL_LENGTH);
   if (dig(value, "method") === undefined) return previewOf(dig(value, "error") ?? dig(value, "result"), DETAIL_LENGTH);
-  const notes = [message?.inBatch && "(in a batch)", round > 1 && `(round ${round})`, progressOf(call)];
+  const notes = [message?.inBatch && "(in a batch)", round > 1 && `(round ${round})`];
   return [...notes, paramsDetailOf(dig(value, "params"))].filter(Boolean).join(" ");
 }
 
@@ -62,11 +62,11 @@ function paramsDetailOf(params: unknown): string {
     .join(" ");
 }
 
-function progressOf(call: Call | undefined): string | undefined {
+export function progressOf({ call }: Row): string | undefined {
   const params = dig(call?.progress.at(-1)?.value, "params");
   if (!isObject(params)) return undefined;
   const total = params.total === undefined ? "" : `/${previewOf(params.total, 12)}`;
-  return `(progress ${previewOf(params.progress, 12)}${total})`;
+  return previewOf(params.progress, 12) + total;
 }
 
 export function statusOf(row: Row): Status {
@@ -80,7 +80,7 @@ export function statusOf(row: Row): Status {
     const text = first.errorCode ?? first.signal ?? `code ${first.code}`;
     return { text, tone: first.error !== undefined || first.code ? "danger" : "neutral" };
   }
-  if (first.kind === "note" && first.topic === "warning") return { text: "", tone: "warn" };
+  if (first.kind === "note" && first.topic === "warning") return { text: "warning", tone: "warn" };
   if (message?.method !== "notifications/message") return NO_STATUS;
   const level = LOG_LEVELS.find((name) => name === dig(message.value, "params", "level"));
   const isSevere = level !== undefined && LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf("error");
