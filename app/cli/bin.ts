@@ -5,7 +5,5 @@ import { enableCodeCache } from "./code-cache.ts";
 /** Scripts run these again and again, and compiling is a fifth of what each run costs. */
 const ONE_OFF_COMMANDS = ["call", "list", "send"];
 
-const [name = "", ...rest] = process.argv.slice(2);
-// The first run decides which functions the cache holds, and the help uses few of them.
-if (ONE_OFF_COMMANDS.includes(name) && !rest.includes("--help") && !rest.includes("-h")) enableCodeCache();
+if (ONE_OFF_COMMANDS.includes(process.argv[2] ?? "")) enableCodeCache();
 void import("./main.ts");

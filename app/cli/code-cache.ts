@@ -6,18 +6,13 @@ import { dirname } from "node:path";
 import { Script } from "node:vm";
 
 export function enableCodeCache(): void {
-  const unsaved = new Map<string, Script>();
-  // Saved at the end, it also has the functions that were compiled along the way.
-  process.on("exit", (code) => {
-    if (code === 0) for (const [cacheFile, script] of unsaved) save(script, cacheFile);
-  });
   createRequire(import.meta.url).extensions[".cjs"] = (module, file) => {
     // A chunk's name holds the hash of its text, so a cache never outlives its source.
     const cacheFile = `${file}.${process.version}-${process.arch}.cache`;
     const cachedData = load(cacheFile);
     const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(file, "utf8")}\n})`;
-    const script = new Script(source, { filename: file, cachedData });
-    if (!cachedData || script.cachedDataRejected) unsaved.set(cacheFile, script);
+    const cached = cachedData && new Script(source, { filename: file, cachedData });
+    const script = cached && !cached.cachedDataRejected ? cached : compileAndSave(source, file, cacheFile);
     script.runInThisContext()(module.exports, createRequire(file), module, file, dirname(file));
   };
 }
@@ -30,14 +25,25 @@ function load(cacheFile: string): Buffer | undefined {
   }
 }
 
-function save(script: Script, cacheFile: string): void {
+function compileAndSave(source: string, filename: string, cacheFile: string): Script {
   try {
     accessSync(dirname(cacheFile), constants.W_OK);
+  } catch {
+    // A read-only installation does without.
+    return new Script(source, { filename });
+  }
+  // Every function, and not only those that this run happens to call.
+  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source, { filename });
+  setFlagsFromString("--lazy");
+  try {
     // Another run must never read half of it.
     const draft = `${cacheFile}.${process.pid}.cache`;
     writeFileSync(draft, script.createCachedData());
     renameSync(draft, cacheFile);
   } catch {
-    // A read-only installation does without.
+    // The next run tries again.
   }
+  return script;
 }

@@ -1,7 +1,7 @@
 // How every command that talks to a server gets from its flags to a connection.
 import type { Command } from "commander";
 import type { HttpFetch } from "../../protocol/http.ts";
-import { WireLog } from "../../protocol/wire-log.ts";
+import type { WireLog } from "../../protocol/wire-log.ts";
 import { Client } from "../client/client.ts";
 import type { ClientOptions, Target } from "../client/options.ts";
 import { readAuthorizer } from "./auth/options.ts";
@@ -10,7 +10,7 @@ import { readNodeFetch } from "./network.ts";
 import { readLimits } from "./options.ts";
 import type { ConnectionFlags } from "./server-options.ts";
 import { type NamedTarget, readTarget } from "./target.ts";
-import { printIrregularities, writeLogAsFlagsSay } from "./wire-output.ts";
+import { newLog, printIrregularities, writeLogAsFlagsSay } from "./wire-output.ts";
 
 export interface Connected extends NamedTarget {
   client: Client;
@@ -28,10 +28,9 @@ export async function readClientOptions(
   const { revision, timeout, maxTimeout } = command.opts<ConnectionFlags>();
   let made = shared.get(command);
   if (!made) {
-    // Its listeners see every entry. It keeps only as many as a diagnosis wants.
     made = {
       fetch: readNodeFetch(command),
-      log: overrides.log ?? new WireLog({ maxLogEntries: 200, maxLogBytes: 1024 * 1024 }),
+      log: overrides.log ?? newLog(command),
     };
     shared.set(command, made);
     await writeLogAsFlagsSay(command, made.log, target);

@@ -1,12 +1,25 @@
 // Where the wire log goes on the command line: a recording, `--verbose`, and a line for what is irregular.
 import type { Command } from "commander";
-import type { WireLog } from "../../protocol/wire-log.ts";
+import { type WireEntry, type WireEvent, WireLog } from "../../protocol/wire-log.ts";
 import { isStrayOutput } from "../client/diagnosis/stray-output.ts";
 import type { Target } from "../client/options.ts";
 import type { ConnectionFlags } from "./server-options.ts";
 import { printNote, printWarning, safeLine } from "./terminal.ts";
 
 const MAX_STRAY_LINES = 5;
+
+/** Node loads its precise clock on first use, at a cost that shows in a one-off call. */
+class CoarselyTimedLog extends WireLog {
+  override add(event: WireEvent, at = Date.now()): WireEntry {
+    return super.add(event, at);
+  }
+}
+
+/** Its listeners see every entry. It keeps only as many as a diagnosis wants. */
+export function newLog(command: Command): WireLog {
+  const Log = command.opts<ConnectionFlags>().record === undefined ? CoarselyTimedLog : WireLog;
+  return new Log({ maxLogEntries: 200, maxLogBytes: 1024 * 1024 });
+}
 
 export async function writeLogAsFlagsSay(command: Command, log: WireLog, target: Target): Promise<void> {
   const flags = command.opts<ConnectionFlags>();
