@@ -55,6 +55,8 @@ export function createNodeFetch(options: NodeFetchOptions = {}): NodeFetch {
     signal?.throwIfAborted();
     const requestOptions: RequestOptions = { method, headers, agent, ...(secure && tls) };
     if (url.hostname === "localhost") requestOptions.lookup = bothLoopbacks;
+    // Node gives up for good on a name's first address after 250 ms, which a busy machine or a distant server exceeds.
+    Object.assign(requestOptions, { autoSelectFamilyAttemptTimeout: isLoopbackHost(url.hostname) ? 30_000 : 2000 });
     return send(transport.request(url, requestOptions), body, signal, proxy);
   };
 
