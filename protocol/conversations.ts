@@ -31,6 +31,16 @@ export class Conversations {
   readonly #byKey = new Map<string, Conversation>();
   #count = 0;
 
+  get size(): number {
+    return this.#byKey.size;
+  }
+
+  /** Forgets all but the `busy` ones and the `kept` most recently used. Their later traffic reads as if it came first. */
+  forgetOld(kept: number, busy: Set<Conversation>): void {
+    const idle = [...this.#byKey].filter(([, each]) => each.transport !== "stdio" && !busy.has(each));
+    for (const [key] of idle.slice(0, -kept)) this.#byKey.delete(key);
+  }
+
   ofProcess(process: number): Conversation {
     return this.#named(`process ${process}`, "stdio");
   }
@@ -91,6 +101,8 @@ export class Conversations {
 
   #named(key: string, transport: TransportKind): Conversation {
     const conversation = this.#byKey.get(key) ?? this.#create(transport);
+    // The map's order is that of last use.
+    this.#byKey.delete(key);
     this.#byKey.set(key, conversation);
     return conversation;
   }

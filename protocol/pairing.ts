@@ -14,6 +14,12 @@ interface Calls {
 /** Ties each message to the call that it belongs to. */
 export class Pairing {
   readonly #calls = new WeakMap<Conversation, Record<Party, Calls>>();
+  readonly #maxOpenCalls: number;
+
+  /** Past `maxOpenCalls` in one conversation, the oldest is given up on. */
+  constructor(maxOpenCalls = Number.POSITIVE_INFINITY) {
+    this.#maxOpenCalls = maxOpenCalls;
+  }
 
   pair(message: WireMessage): void {
     const calls = this.#calls.get(message.conversation) ?? { client: noCalls(), server: noCalls() };
@@ -23,6 +29,9 @@ export class Pairing {
     if (message.kind === "request") open(message, own);
     else if (message.kind === "notification") attach(message, own, peer);
     else if (message.kind !== "invalid") answer(message, peer);
+    for (const map of [own.unanswered, own.byProgressToken, peer.awaitingInput] as Map<unknown, Call>[]) {
+      if (map.size > this.#maxOpenCalls) map.delete(map.keys().next().value);
+    }
   }
 }
 

@@ -54,3 +54,25 @@ test("ties progress and the next round trip to their call", () => {
   expect(first.call.progress).toEqual([progress]);
   expect(second.call.previous).toBe(first.call);
 });
+
+test.each([false, true])("keeps old idle sessions and all of a long stream unless it forgets (%s)", (forgets) => {
+  const [log, traffic] = [new WireLog(), new Traffic({ forgets })];
+  const read = (event) => traffic.read(log.add(event));
+  let exchange = 0;
+  function get(session, staysOpen = false) {
+    const headers = [["Mcp-Session-Id", session]];
+    const step = read({ kind: "http-request", exchange: ++exchange, method: "GET", url: "http://a/mcp", headers });
+    if (!staysOpen) read({ kind: "http-end", exchange, outcome: "complete" });
+    return step;
+  }
+  const [open, idle, used] = [get("open", true), get("idle"), get("used")];
+  for (let count = 1; count <= 1000; count++) {
+    get(count % 20 === 0 ? "used" : `other ${count}`);
+    read({ kind: "sse-frame", exchange: 1, raw: "", id: `${count}` });
+  }
+  expect(get("open").conversation).toBe(open.conversation);
+  expect(get("used").conversation).toBe(used.conversation);
+  expect(get("idle").conversation === idle.conversation).toBe(!forgets);
+  const { frames } = open.http;
+  expect([frames[0].id, frames.at(-1).id, frames.length <= 100]).toEqual(["1", "1000", forgets]);
+});

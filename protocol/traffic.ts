@@ -64,11 +64,21 @@ export interface TrafficStep {
   messages: WireMessage[];
 }
 
-/** Reads a wire log in order, at a constant cost per entry. It holds on only to what is still open. */
+/** What a forgetful reader keeps: idle conversations, unanswered calls in each, and the two ends of a long stream. */
+const KEPT = { conversations: 100, openCalls: 200, atEachEnd: 25 };
+
+/** Reads a wire log in order, at a constant cost per entry. */
 export class Traffic {
   readonly #exchanges = new Map<number, HttpExchange>();
   readonly #conversations = new Conversations();
-  readonly #pairing = new Pairing();
+  readonly #pairing: Pairing;
+  readonly #forgets: boolean;
+
+  /** `forgets` is for a log that never ends: memory then follows what is open, however much has gone by. */
+  constructor({ forgets = false }: { forgets?: boolean } = {}) {
+    this.#forgets = forgets;
+    this.#pairing = new Pairing(forgets ? KEPT.openCalls : undefined);
+  }
 
   read(entry: WireEntry): TrafficStep {
     if (entry.kind === "http-request") return this.#readRequest(entry);
@@ -105,17 +115,26 @@ export class Traffic {
       text = entry.text;
     } else if (entry.kind === "sse-frame") {
       http.frames.push(entry);
+      if (this.#forgets) for (const list of [http.frames, http.received]) dropMiddle(list);
       if (entry.event === "endpoint" && entry.data !== undefined) this.#conversations.sawEndpoint(http, entry.data);
       if (carriesMessage(entry)) text = entry.data;
     } else if (entry.kind === "http-end") {
       http.end = entry;
       this.#exchanges.delete(entry.exchange);
       if (http.conversation.stream === http) http.conversation.ended = entry;
+      if (this.#forgets) this.#forgetOldConversations();
     }
     if (!text) return [];
     const messages = this.#readMessages(entry, "server", text, http.conversation, http);
     for (const message of messages) http.received.push(message);
     return messages;
+  }
+
+  #forgetOldConversations(): void {
+    // Only once there are twice too many, which keeps the cost per entry constant.
+    if (this.#conversations.size <= 2 * (KEPT.conversations + this.#exchanges.size)) return;
+    const busy = new Set(Array.from(this.#exchanges.values(), (http) => http.conversation));
+    this.#conversations.forgetOld(KEPT.conversations, busy);
   }
 
   #readMessages(
@@ -132,11 +151,16 @@ export class Traffic {
       if (isObject(value) && typeof value.method === "string") message.method = value.method;
       if (isObject(value) && isRequestId(value.id)) message.id = value.id;
       this.#pairing.pair(message);
+      if (this.#forgets && message.call) dropMiddle(message.call.progress);
       this.#conversations.sawMessage(message);
       message.revision = revisionOf(message);
       return message;
     });
   }
+}
+
+function dropMiddle(list: unknown[]): void {
+  if (list.length > 4 * KEPT.atEachEnd) list.splice(KEPT.atEachEnd, list.length - 2 * KEPT.atEachEnd);
 }
 
 function revisionOf({ value, method, call, conversation, http }: WireMessage): Revision | undefined {

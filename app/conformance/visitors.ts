@@ -30,7 +30,7 @@ export interface Visit {
 const MAX_VISITORS = 1000;
 
 export class Visitors {
-  readonly #traffic = new Traffic();
+  readonly #traffic = new Traffic({ forgets: true });
   readonly #judge: Judge;
   readonly #visitors = new Map<string, Visitor>();
 
