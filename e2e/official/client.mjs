@@ -42,6 +42,8 @@ const client = await connect(
   { url: process.argv.at(-1) },
   {
     auth,
+    // The suite starts dozens of clients at once, and on a small machine its servers then take seconds to answer.
+    probeTimeoutMs: 30_000,
     onElicitation: ({ requestedSchema }) => ({ action: "accept", content: requiredValues(requestedSchema) }),
     onRoots: () => [],
     onSampling: () => ({ role: "assistant", model: "none", content: { type: "text", text: "text" } }),
