@@ -18,6 +18,7 @@ export function setupOf({ stream, initialize, initialized }: Conversation, histo
     history.processStart,
     stream?.request,
     stream?.frames.find(({ event }) => event === "endpoint"),
+    stream?.frames.find(({ event }) => event === "endpoint"),
     opening?.entry,
     opening?.http?.response,
     initialized?.entry,

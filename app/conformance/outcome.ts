@@ -16,7 +16,10 @@ export interface Failure {
 
 /** What a rule makes of some traffic. `undefined` means that it has nothing to say. */
 export type Outcome =
-  { status: "pass" } | Failure | { status: "not-applicable" | "not-checked"; message: string } | undefined;
+  | { status: "pass"; message?: string }
+  | Failure
+  | { status: "not-applicable" | "not-checked"; message: string }
+  | undefined;
 
 export const pass: Outcome = { status: "pass" };
 

@@ -1,7 +1,62 @@
 import type { Rule } from "../rule.ts";
 import { AUTHORIZATION_RULES } from "./authorization/index.ts";
+import { BROWSER_RULES } from "./browser.ts";
+import { CAPABILITY_RULES } from "./capabilities.ts";
 import { CLIENT_RULES } from "./client/index.ts";
+import { CONTENT_RULES } from "./content.ts";
+import { CORE_TASK_RULES } from "./core-tasks.ts";
+import { ERROR_RULES } from "./errors.ts";
+import { FRAMING_RULES } from "./framing.ts";
 import { HOST_RULES } from "./hosts.ts";
+import { HTTP_RULES } from "./http.ts";
+import { INPUT_RULES } from "./input.ts";
+import { JSON_RPC_RULES } from "./jsonrpc.ts";
+import { LIFECYCLE_RULES } from "./lifecycle.ts";
+import { LIST_RULES } from "./lists.ts";
+import { LIVENESS_RULES } from "./liveness.ts";
+import { LOGGING_RULES } from "./logging.ts";
+import { OFFERING_RULES } from "./offerings.ts";
+import { PROGRESS_RULES } from "./progress.ts";
+import { ROUND_TRIP_RULES } from "./round-trips.ts";
+import { ROUTING_RULES } from "./routing.ts";
+import { SESSION_RULES } from "./sessions.ts";
+import { SHAPE_RULES } from "./shapes.ts";
+import { STATELESS_RULES } from "./stateless.ts";
+import { STREAM_RULES } from "./streams.ts";
+import { SUBSCRIPTION_RULES } from "./subscriptions.ts";
+import { TASK_RULES } from "./tasks.ts";
+import { TOOL_RULES } from "./tools.ts";
 
-/** The rule book. Within a stage, probes run in this order. */
-export const RULES: readonly Rule[] = [...AUTHORIZATION_RULES, ...HOST_RULES, ...CLIENT_RULES];
+/**
+ * The rule book. Within a stage, probes run in this order: those that send malformed messages come late, since a
+ * server is excused some things after them.
+ */
+export const RULES: readonly Rule[] = [
+  ...LIVENESS_RULES,
+  ...LIFECYCLE_RULES,
+  ...SHAPE_RULES,
+  ...LIST_RULES,
+  ...STATELESS_RULES,
+  ...CAPABILITY_RULES,
+  ...TOOL_RULES,
+  ...OFFERING_RULES,
+  ...CONTENT_RULES,
+  ...PROGRESS_RULES,
+  ...INPUT_RULES,
+  ...ROUND_TRIP_RULES,
+  ...SUBSCRIPTION_RULES,
+  ...TASK_RULES,
+  ...CORE_TASK_RULES,
+  ...HTTP_RULES,
+  ...SESSION_RULES,
+  ...STREAM_RULES,
+  ...ROUTING_RULES,
+  ...FRAMING_RULES,
+  ...LOGGING_RULES,
+  ...JSON_RPC_RULES,
+  ...ERROR_RULES,
+  ...AUTHORIZATION_RULES,
+  ...BROWSER_RULES,
+  ...HOST_RULES,
+  ...CLIENT_RULES,
+];

@@ -4,7 +4,7 @@ import { PRODUCT } from "../../../protocol/product.ts";
 import { has, isRevision, type Revision, type TransportKind } from "../../../protocol/revisions.ts";
 import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
 import { handlerFetch } from "../../client/handler-fetch.ts";
-import type { Target } from "../../client/options.ts";
+import type { HttpTarget, Target } from "../../client/options.ts";
 import { HttpPort } from "./http-port.ts";
 import { type Link, openSse, POST_HEADERS, PostLink, ProcessLink } from "./links.ts";
 import type { CheckTarget } from "./options.ts";
@@ -46,7 +46,7 @@ export class Connector {
     this.wire = wire;
     this.target = target;
     this.port = "url" in target ? new HttpPort(target, wire, base) : undefined;
-    this.transport = "url" in target ? (target.transport ?? "http") : "stdio";
+    this.transport = "url" in target ? ((target as HttpTarget).transport ?? "http") : "stdio";
   }
 
   /** In the stateless era this sends nothing. */

@@ -2,6 +2,7 @@ import type { Revision } from "../../../protocol/revisions.ts";
 import { Traffic, type TrafficStep } from "../../../protocol/traffic.ts";
 import { WireLog } from "../../../protocol/wire-log.ts";
 import { LONGEST_TIMER_MS } from "../../client/waiting.ts";
+import { CHECK_NOTE } from "../check-note.ts";
 import { Judge } from "../judge.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Finding } from "../report.ts";
@@ -35,6 +36,7 @@ export class Wire {
     this.judge = new Judge({ binds: "server", only: options.only });
     const traffic = new Traffic();
     this.close = this.log.subscribe((entry) => this.#read(traffic.read(entry)));
+    this.log.note("info", CHECK_NOTE);
   }
 
   /** Time enough for what the server has already sent to arrive. */

@@ -1,0 +1,218 @@
+// How messages are cut from a stream of bytes: SSE events, the older HTTP+SSE transport, and the lines of stdio.
+import { isWebUrl, mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
+import { dig, stringifyJson, tryParseJson } from "../../../protocol/json.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import { has, REVISIONS, specUrl } from "../../../protocol/revisions.ts";
+import type { HttpExchange } from "../../../protocol/traffic.ts";
+import type { EntryOf } from "../../../protocol/wire-log.ts";
+import { nameOfExchange, statusLine } from "../describe.ts";
+import { fail, type Outcome, pass } from "../outcome.ts";
+import { isTurnedAway } from "../reading.ts";
+import { type Rule, rule } from "../rule.ts";
+import { ProcessLink } from "../run/links.ts";
+import { succeeded } from "./http.ts";
+import { HANDSHAKE, isMcp, isStream, requestHeader, soundRequestsOf } from "./shared.ts";
+
+const HTTP_WITH_SSE = specUrl("2024-11-05", "basic/transports#http-with-sse");
+const STDIO = { "2024-11-05": "basic/transports#stdio", "2026-07-28": "basic/transports/stdio" };
+const EXIT_MS = 2000;
+const LONG_LINE = 100_000;
+
+/** What a frame holds in place of one JSON-RPC message in a `message` event. */
+function frameProblem({ event, data, raw }: EntryOf<"sse-frame">, { conversation }: HttpExchange): string | undefined {
+  if (data === undefined) return /^\s*[{[]/m.test(raw) ? "JSON that is not in a data field" : undefined;
+  const value = tryParseJson(data);
+  const isMessage = [value]
+    .flat()
+    .some((each) => dig(each, "jsonrpc") !== undefined || dig(each, "result") !== undefined);
+  if (event && event !== "message")
+    return isMessage ? `a message in an event named ${briefly(event)}, which clients don't listen for` : undefined;
+  const isEndpoint = conversation.transport !== "sse" && /^(\/|https?:)/.test(data) && !conversation.initialize;
+  return data.trim() === "" || isMessage || isEndpoint
+    ? undefined
+    : `data that is not one JSON-RPC message: ${briefly(data)}`;
+}
+
+const framing = rule({
+  id: "sse/framing",
+  title: "Each event holds one message as its data, and ends with a blank line",
+  level: "must",
+  revisions: REVISIONS,
+  transports: ["http", "sse"],
+  spec: {
+    "2024-11-05": HTTP_WITH_SSE,
+    "2025-03-26": "basic/transports#sending-messages-to-the-server",
+    "2026-07-28": "basic/transports/streamable-http#receiving-messages",
+  },
+  fix: "Write `data: ` before every line of the JSON and a blank line after it, under the event name `message` or none. Keep-alives are comments.",
+  faults: ["non-json-event", "unfinished-event"],
+  yieldsTo: ["jsonrpc/envelope"],
+  onEntry({ entry, http }): Outcome {
+    if (!http || !isMcp(http) || !isStream(http)) return undefined;
+    const isCut =
+      entry.kind === "http-end" &&
+      /"jsonrpc"/.test(entry.unfinished ?? "") &&
+      (entry.outcome === "complete" ||
+        tryParseJson(entry.unfinished?.match(/^data: ?(.*)$/m)?.[1] ?? "") !== undefined);
+    if (isCut)
+      return fail(
+        "A stream's last event lacks the blank line that ends it, so clients drop it.",
+        "a blank line after each event",
+        "none",
+      );
+    if (entry.kind !== "sse-frame") return undefined;
+    const problem = frameProblem(entry, http);
+    return problem
+      ? fail(`An event stream has ${problem}.`, "one JSON-RPC message in each event", problem, entry)
+      : pass;
+  },
+});
+
+const endpointFirst = rule({
+  id: "sse/endpoint-first",
+  title: "An HTTP+SSE stream begins by naming the address for messages",
+  level: "must",
+  revisions: HANDSHAKE,
+  transports: ["sse"],
+  spec: HTTP_WITH_SSE,
+  fix: "Send an `endpoint` event first, with the bare address as its data, as `text/event-stream`.",
+  faults: ["message-before-endpoint"],
+  onEntry({ entry, http }): Outcome {
+    if (entry.kind !== "sse-frame" || entry.event !== "endpoint" || !http) return undefined;
+    const { data = "" } = entry;
+    const isAddress =
+      !/^["{]|\s/.test(data.trim()) &&
+      URL.canParse(data, http.request.url) &&
+      isWebUrl(new URL(data, http.request.url).href);
+    if (!isAddress)
+      return fail(`The endpoint event holds ${briefly(data)}, which is not an address.`, "a URI", briefly(data));
+    const first = http.frames.find((frame) => frame.data);
+    return first === entry
+      ? pass
+      : fail(
+          "Another event came before the endpoint event.",
+          "the endpoint event first",
+          `an event named ${briefly(first?.event ?? "message")}`,
+        );
+  },
+});
+
+const takesPosts = rule({
+  id: "sse/endpoint-takes-posts",
+  title: "The named address takes messages, and the answers come on the stream",
+  level: "must",
+  revisions: HANDSHAKE,
+  transports: ["sse"],
+  spec: HTTP_WITH_SSE,
+  fix: "Name an address that works from outside, path prefix included. Accept each POST there, and send its response as an event.",
+  faults: ["answer-in-post-body"],
+  onExchangeEnd(exchange, { conversation }) {
+    const [call] = soundRequestsOf(exchange);
+    if (!call || conversation.ended || isTurnedAway(exchange) || requestHeader(exchange, "origin")) return undefined;
+    if (call.method === "initialize" && !succeeded(exchange))
+      return fail(
+        `A POST to the address that the server named got ${statusLine(exchange)}.`,
+        "HTTP 202",
+        statusLine(exchange),
+        conversation.stream,
+      );
+    const isInBody =
+      succeeded(exchange) && call.response?.http === exchange && mediaTypeOf(exchange.response.headers) !== SSE_TYPE;
+    return isInBody
+      ? fail(
+          `The response to ${nameOfExchange(exchange)} came in the body of the POST.`,
+          "an event on the stream",
+          "a body",
+        )
+      : pass;
+  },
+});
+
+const onlyMessages = rule({
+  id: "stdio/only-messages",
+  title: "Each line of stdout is one MCP message",
+  level: "must",
+  revisions: REVISIONS,
+  transports: ["stdio"],
+  spec: STDIO,
+  fix: "Log to stderr. Write each message as compact JSON on one line, ended by a newline.",
+  faults: ["log-to-stdout", "pretty-print"],
+  onMessage({ entry, text, value, kind }) {
+    if (entry.kind === "stdio" && entry.unterminated)
+      return fail("The last message on stdout has no newline after it.", "a newline", "none");
+    if (kind !== "invalid" || dig(value, "jsonrpc") !== undefined) return pass;
+    const actual = text.trim() === "" ? "an empty line" : `the line ${briefly(text)}`;
+    const hint = /^\s*[{[]\s*$/.test(text)
+      ? " A message seems to span several lines."
+      : text.startsWith("\uFEFF")
+        ? " It begins with a byte order mark."
+        : "";
+    return fail(`stdout has ${actual}, which is not an MCP message.${hint}`, "one JSON-RPC message", actual);
+  },
+});
+
+const readsLines = rule({
+  id: "stdio/reads-lines",
+  title: "Messages are told apart by newlines, however the bytes arrive",
+  level: "must",
+  revisions: REVISIONS,
+  transports: ["stdio"],
+  spec: STDIO,
+  fix: "Collect stdin until a newline. One read may hold a part of a message, or several.",
+  faults: ["drop-long-lines"],
+  yieldsTo: ["jsonrpc/envelope", "jsonrpc/same-id"],
+  stage: "hazardous",
+  async probe(server) {
+    const session = await server.session();
+    const { link } = session;
+    const method = has(server.revision, "ping") ? "ping" : "server/discover";
+    if (
+      !(link instanceof ProcessLink) ||
+      !(await session.request(method, undefined, { waitMs: server.wire.patienceMs })).response
+    )
+      return undefined;
+    const line = (meta?: Record<string, string>): string =>
+      `${stringifyJson(session.message(method, undefined, { meta }))}\n`;
+    const text = line() + line() + line({ "com.example/padding": "x".repeat(LONG_LINE) });
+    link.write(text.slice(0, 20));
+    await server.wire.pause(5);
+    const sent = link.write(text.slice(20));
+    const waiting = (): (typeof sent)[number] | undefined => sent.find(({ call }) => !call?.response);
+    await server.wire.until(() => !waiting() || session.hasEnded, server.wire.patienceMs * 4);
+    const lost = waiting();
+    if (!lost || session.hasEnded) return lost ? undefined : pass;
+    const how = ["arrived in two pieces", "arrived together with another", "was 100 kB long"][sent.indexOf(lost)];
+    return fail(`A request that ${how} got no answer.`, "a response", "none", lost);
+  },
+});
+
+const exitsOnEof = rule({
+  id: "stdio/exits-when-input-closes",
+  title: "The server exits when its stdin is closed",
+  level: { "2024-11-05": "advice", "2026-07-28": "should" },
+  revisions: REVISIONS,
+  transports: ["stdio"],
+  spec: { "2024-11-05": "basic/lifecycle#stdio", "2026-07-28": "basic/transports/stdio#shutdown" },
+  fix: "Stop timers and exit at the end of stdin. Otherwise the host has to kill the server, or leaves it running.",
+  faults: ["ignore-closed-stdin"],
+  stage: "final",
+  async probe(server) {
+    // What it does once it does in every revision, and waiting in vain is slow.
+    const known = server.once("exit on closed stdin", (): { outcome?: Outcome } => ({}));
+    if (known.outcome?.status === "fail") return known.outcome;
+    // A server may first finish the calls that are still running, so one that has had a slow call is not the one to ask.
+    const isBusy = server.toolRuns.some(({ calls, durationMs }) => !calls.at(-1)?.response || durationMs > 1000);
+    const session = isBusy ? await server.open() : await server.session();
+    if (isBusy) await server.run.watchdog.roundTrip(session);
+    if (!(session.link instanceof ProcessLink)) return undefined;
+    session.link.process.closeInput();
+    const closing = server.wire.latest.entry;
+    const hasExited = await server.wire.until(() => session.hasEnded, Math.min(EXIT_MS, server.wire.timeoutMs));
+    known.outcome = hasExited
+      ? pass
+      : fail("The server kept running after its stdin was closed.", "an exit", "a running process", closing);
+    return known.outcome;
+  },
+});
+
+export const FRAMING_RULES: Rule[] = [framing, endpointFirst, takesPosts, onlyMessages, readsLines, exitsOnEof];

@@ -1,0 +1,347 @@
+// Streamable HTTP, as far as single requests go.
+import { HEADER, isLoopbackHost, isSuccess, JSON_TYPE, mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import { between, has, REVISIONS, since } from "../../../protocol/revisions.ts";
+import type { HttpExchange } from "../../../protocol/traffic.ts";
+import { capitalized, nameOfExchange, statusLine } from "../describe.ts";
+import { isMalformed } from "../history.ts";
+import { fail, notChecked, type Outcome, pass, worstOf } from "../outcome.ts";
+import { isAnswered, isTurnedAway, MADE_UP, resultOf } from "../reading.ts";
+import { type Rule, rule } from "../rule.ts";
+import type { Subject } from "../run/subject.ts";
+import {
+  expectStatus,
+  httpPage,
+  isMcp,
+  isStream,
+  requestHeader,
+  responseHeader,
+  SESSIONS,
+  STREAMABLE,
+  soundRequestsOf,
+} from "./shared.ts";
+
+const SENDING = httpPage("sending-messages-to-the-server", "sending-messages");
+const SECURITY = {
+  "2024-11-05": "basic/transports#security-warning",
+  "2026-07-28": "basic/transports/streamable-http#security-&-endpoint",
+};
+/** The second gets past a check that only looks at how an origin begins. */
+const FOREIGN_ORIGINS = ["https://mcpscope-check.invalid", "http://localhost.mcpscope-check.invalid"];
+const VERSION_HEADER_ERA = between("2025-06-18", "2025-11-25");
+
+/** A request that changes nothing, in the shared session and with these headers. */
+export async function sendHarmless(
+  server: Subject,
+  headers: Record<string, string | undefined>,
+): Promise<HttpExchange> {
+  const session = await server.session();
+  const method = has(server.revision, "ping") ? "ping" : "server/discover";
+  const call = await session.request(method, undefined, {
+    headers,
+    expectsRefusal: true,
+    waitMs: server.wire.patienceMs * 6,
+  });
+  const exchange = call.request.http as HttpExchange;
+  if (!exchange.response) server.run.connector.port?.abort(exchange);
+  return exchange;
+}
+
+export function succeeded({ response }: HttpExchange): boolean {
+  return isSuccess(response?.status ?? 0);
+}
+
+const origin = rule({
+  id: "http/origin-validated",
+  title: "A request from a foreign web page is refused",
+  level: "must",
+  revisions: REVISIONS,
+  transports: ["http", "sse"],
+  spec: SECURITY,
+  fix: "Compare `Origin` with a list of whole origins, and refuse any other. Otherwise every web page that the user opens can use this server.",
+  faults: ["accept-any-origin"],
+  stage: "disruptive",
+  async probe(server) {
+    if (server.wire.options.restrictedFetch)
+      return notChecked("A page can't choose its Origin. Check through the relay or the command line.");
+    const exchanges: HttpExchange[] = [];
+    for (const Origin of FOREIGN_ORIGINS) exchanges.push(await sendHarmless(server, { Origin }));
+    const session = await server.session();
+    const headers = { Origin: FOREIGN_ORIGINS[0] as string };
+    if (!exchanges.some(succeeded) && has(server.revision, "handshake") && server.transport === "http") {
+      exchanges.push(
+        await server.http({ method: "GET", headers: { Accept: SSE_TYPE, ...session.headers, ...headers } }),
+      );
+      const opening = server.opening();
+      exchanges.push(
+        await server.http({ method: "POST", body: opening.body, headers: { ...opening.headers, ...headers } }),
+      );
+    }
+    const accepted = exchanges.find(succeeded);
+    if (!accepted) return exchanges.some(({ response }) => response) ? pass : undefined;
+    // Which origins are valid is for the server to say, and a public one may welcome all.
+    if (!isLoopbackHost(new URL(accepted.request.url).hostname))
+      return notChecked(
+        "The server accepts a made-up Origin. For a server on the network that may be meant; check it on localhost.",
+      );
+    const what = `${nameOfExchange(accepted)} with the Origin ${requestHeader(accepted, "origin")}`;
+    return fail(`${what} got ${statusLine(accepted)}.`, "a refusal", statusLine(accepted), accepted);
+  },
+});
+
+const originStatus = rule({
+  id: "http/bad-origin-is-403",
+  title: "A foreign origin is refused with 403",
+  level: "must",
+  revisions: since("2025-11-25"),
+  transports: ["http"],
+  spec: SECURITY,
+  fix: "Answer a request whose `Origin` is not allowed with 403.",
+  faults: ["bad-origin-gets-400"],
+  stage: "disruptive",
+  async probe(server) {
+    if (server.wire.options.restrictedFetch)
+      return notChecked("A page can't choose its Origin. Check through the relay or the command line.");
+    const exchange = await sendHarmless(server, { Origin: FOREIGN_ORIGINS[0] });
+    if (succeeded(exchange)) return notChecked("The server refuses no origin.");
+    return succeeded(await sendHarmless(server, {}))
+      ? expectStatus(exchange, 403, "a request from a foreign origin")
+      : undefined;
+  },
+});
+
+const notificationStatus = rule({
+  id: "http/notification-is-202",
+  title: "An accepted notification or response gets 202 with no body",
+  level: "must",
+  revisions: STREAMABLE,
+  transports: ["http"],
+  spec: SENDING,
+  fix: "Answer a POST that holds no request with 202 and an empty body, or with an error status.",
+  faults: ["notification-gets-200", "notification-gets-body"],
+  stage: "hazardous",
+  async probe(server) {
+    const session = await server.session();
+    const { http } = await session.notify(`notifications/${MADE_UP}`, undefined, {
+      waitMs: server.wire.patienceMs * 4,
+    });
+    if (has(server.revision, "handshake"))
+      await session.notify("tools/list", undefined, { waitMs: server.wire.patienceMs * 4 });
+    if (http?.response || http?.end?.outcome === "failed") return undefined;
+    await server.recover();
+    return fail("A notification got no HTTP response.", "HTTP 202", "no response", http);
+  },
+  onExchangeEnd(exchange, { conversation }) {
+    const { sent, response, body, frames } = exchange;
+    if (
+      sent.length === 0 ||
+      !isMcp(exchange) ||
+      sent.some((message) => message.kind === "request" || isMalformed(message))
+    )
+      return undefined;
+    const isFirstRefused =
+      sent[0] === conversation.initialized &&
+      resultOf(conversation.initialize) &&
+      [400, 500].includes(response.status) &&
+      requestHeader(exchange, HEADER.sessionId) === conversation.sessionId;
+    if (!succeeded(exchange) && !isFirstRefused) return isTurnedAway(exchange) ? undefined : pass;
+    const hasBody = body !== undefined || frames.some(({ data }) => data);
+    if (response.status === 202 && !hasBody) return pass;
+    const actual = `${statusLine(exchange)}${hasBody ? " with a body" : ""}`;
+    return fail(
+      `${capitalized(nameOfExchange(exchange))} got ${actual}; expected 202 with no body.`,
+      "HTTP 202 with no body",
+      actual,
+    );
+  },
+});
+
+const responseType = rule({
+  id: "http/response-type",
+  title: "A request is answered with JSON or with an event stream",
+  level: "must",
+  revisions: REVISIONS,
+  transports: ["http"],
+  spec: {
+    ...(SENDING as object),
+    "2024-11-05":
+      "https://modelcontextprotocol.io/specification/2025-03-26/basic/transports#sending-messages-to-the-server",
+  },
+  fix: "Set `Content-Type` to `application/json` or `text/event-stream`, and put the response in the body.",
+  faults: ["json-as-plain-text"],
+  onResponse(exchange) {
+    const calls = soundRequestsOf(exchange);
+    if (calls.length === 0 || !succeeded(exchange) || calls.every(({ cancellation }) => cancellation)) return undefined;
+    const type = mediaTypeOf(exchange.response.headers);
+    if (type === JSON_TYPE || type === SSE_TYPE) return pass;
+    const actual = `${statusLine(exchange)} with ${type ? `the type ${briefly(type)}` : "no Content-Type"}`;
+    return fail(`${capitalized(nameOfExchange(exchange))} got ${actual}.`, `${JSON_TYPE} or ${SSE_TYPE}`, actual);
+  },
+});
+
+const jsonBody = rule({
+  id: "http/json-body",
+  title: "A JSON body is the response to its request, and nothing else",
+  level: "must",
+  revisions: REVISIONS,
+  transports: ["http"],
+  spec: responseType.spec,
+  fix: "Send exactly one JSON-RPC response as the body. To send more, use `text/event-stream`.",
+  faults: ["stream-as-json"],
+  yieldsTo: ["jsonrpc/envelope", "jsonrpc/no-batches", "jsonrpc/one-response"],
+  onExchangeEnd(exchange) {
+    const { response, received, body, end, sent } = exchange;
+    const calls = soundRequestsOf(exchange);
+    const isJson = mediaTypeOf(response.headers) === JSON_TYPE && succeeded(exchange) && end?.outcome === "complete";
+    if (!isJson || calls.length === 0 || calls.some(({ cancellation }) => cancellation)) return undefined;
+    const isResponse = received.length > 0 && received.every(({ kind }) => kind === "result" || kind === "error");
+    if (isResponse && (sent[0]?.inBatch || !received[0]?.inBatch)) return pass;
+    const actual = body ? briefly(body.text) : "empty";
+    return fail(
+      `The body for ${nameOfExchange(exchange)} is not one JSON-RPC response: it is ${actual}.`,
+      "one JSON-RPC response",
+      actual,
+    );
+  },
+});
+
+const getStream = rule({
+  id: "http/get-is-stream-or-405",
+  title: "GET gives an event stream or 405",
+  level: "must",
+  revisions: SESSIONS,
+  transports: ["http"],
+  spec: "basic/transports#listening-for-messages-from-the-server",
+  fix: "Answer GET with `text/event-stream`, or with 405 if the server has no such stream.",
+  faults: ["get-is-404"],
+  async probe(server) {
+    const { stream } = await server.session();
+    const hasBegun = await server.wire.until(() => !stream || stream.response || stream.end, server.wire.patienceMs);
+    return hasBegun
+      ? undefined
+      : notChecked("GET got no response yet. The server may hold the head back until its first event.");
+  },
+  onResponse(exchange, { conversation, memory }) {
+    const notes = memory(() => ({ asked: 0 }));
+    const isPlain =
+      !requestHeader(exchange, HEADER.lastEventId) && !requestHeader(exchange, "origin")?.endsWith(".invalid");
+    const isInSession =
+      conversation.initialized &&
+      !conversation.ended &&
+      requestHeader(exchange, HEADER.sessionId) === conversation.sessionId;
+    // A second stream may be refused, and a session may have run out by then.
+    if (
+      exchange.request.method !== "GET" ||
+      !isMcp(exchange) ||
+      !isPlain ||
+      !isInSession ||
+      notes.asked++ > 0 ||
+      isTurnedAway(exchange)
+    )
+      return undefined;
+    if (isStream(exchange) || exchange.response.status === 405) return pass;
+    const type = succeeded(exchange) ? ` with the type ${briefly(mediaTypeOf(exchange.response.headers))}` : "";
+    return fail(
+      `GET got ${statusLine(exchange)}${type}.`,
+      "an event stream, or HTTP 405",
+      `${statusLine(exchange)}${type}`,
+    );
+  },
+});
+
+const badVersionHeader = rule({
+  id: "http/bad-version-header-is-400",
+  title: "An unknown `MCP-Protocol-Version` gets 400",
+  level: "must",
+  revisions: VERSION_HEADER_ERA,
+  transports: ["http"],
+  spec: "basic/transports#protocol-version-header",
+  fix: "Check the header on every request after `initialize`, and answer a version that the server doesn't speak with 400.",
+  faults: ["ignore-version-header"],
+  async probe(server) {
+    const outcomes: Outcome[] = [];
+    for (const version of ["1999-01-01", "not-a-version"]) {
+      const exchange = await sendHarmless(server, { [HEADER.protocolVersion]: version });
+      outcomes.push(expectStatus(exchange, 400, `a request with ${HEADER.protocolVersion}: ${version}`));
+    }
+    return worstOf(outcomes);
+  },
+});
+
+const missingVersionHeader = rule({
+  id: "http/missing-version-header",
+  title: "A request without `MCP-Protocol-Version` is still served",
+  level: "should",
+  revisions: VERSION_HEADER_ERA,
+  transports: ["http"],
+  spec: "basic/transports#protocol-version-header",
+  fix: "Without the header, go by the session's version, or else by 2025-03-26.",
+  faults: ["require-version-header"],
+  async probe(server) {
+    const exchange = await sendHarmless(server, { [HEADER.protocolVersion]: undefined });
+    if (exchange.response?.status !== 400) return succeeded(exchange) ? pass : undefined;
+    const isAboutHeader = succeeded(await sendHarmless(server, {}));
+    return isAboutHeader
+      ? fail(`A request without ${HEADER.protocolVersion} got HTTP 400.`, "an answer", "HTTP 400", exchange)
+      : undefined;
+  },
+});
+
+const charset = rule({
+  id: "http/content-type-parameters",
+  title: "A `Content-Type` with a charset is accepted",
+  level: "advice",
+  revisions: STREAMABLE,
+  transports: ["http"],
+  spec: SENDING,
+  fix: "Compare only the media type. Many HTTP libraries add `; charset=utf-8` by themselves.",
+  faults: ["refuse-charset"],
+  async probe(server) {
+    const exchange = await sendHarmless(server, { "Content-Type": `${JSON_TYPE}; charset=utf-8` });
+    const call = exchange.sent[0]?.call;
+    if (call && isAnswered(call) && succeeded(exchange)) return pass;
+    const isAboutType =
+      exchange.response && !isTurnedAway(exchange) && succeeded(await sendHarmless(server, {})) && !succeeded(exchange);
+    return isAboutType
+      ? fail(
+          `A request typed "${JSON_TYPE}; charset=utf-8" got ${statusLine(exchange)}.`,
+          "an answer",
+          statusLine(exchange),
+          exchange,
+        )
+      : undefined;
+  },
+});
+
+const redirect = rule({
+  id: "http/no-redirect",
+  title: "The address answers without a redirect",
+  level: "advice",
+  revisions: STREAMABLE,
+  transports: ["http"],
+  spec: httpPage("streamable-http", "sending-messages"),
+  fix: "Give clients the final address. Not every client follows a redirect with its body and credentials.",
+  faults: ["redirect-to-slash"],
+  onResponse(exchange) {
+    const location = responseHeader(exchange, "location");
+    const { request, response } = exchange;
+    if (request.method !== "POST" || !isMcp(exchange)) return undefined;
+    if (response.status < 300 || response.status >= 400 || !location || !URL.canParse(location, request.url))
+      return pass;
+    const final = new URL(location, request.url).href;
+    return fail(`${request.url} redirects to ${final}.`, "an answer", `${statusLine(exchange)} to ${final}`);
+  },
+});
+
+export const HTTP_RULES: Rule[] = [
+  origin,
+  originStatus,
+  notificationStatus,
+  responseType,
+  jsonBody,
+  getStream,
+  badVersionHeader,
+  missingVersionHeader,
+  charset,
+  redirect,
+];
