@@ -1,7 +1,10 @@
 // The common ways in which a fault changes what the server says. Each gives a fault's `start`.
 import { dig, isObject, type JsonObject } from "../../protocol/json.ts";
-import { LISTS, type ListKind } from "../../protocol/messages.ts";
-import type { MessageContext } from "../core/intercept.ts";
+import { LISTS, type ListKind, META } from "../../protocol/messages.ts";
+import { PRODUCT } from "../../protocol/product.ts";
+import { has } from "../../protocol/revisions.ts";
+import { interceptOutgoing, type MessageContext } from "../core/intercept.ts";
+import type { ToolDefinition, ToolHandler } from "../definitions.ts";
 import type { Fault } from "./fault.ts";
 
 export type Start = Fault["start"];
@@ -88,4 +91,86 @@ export function sendBefore(
 
 export function notification(method: string, params?: JsonObject): JsonObject {
   return { jsonrpc: "2.0", method, ...(params && { params }) };
+}
+
+/** Answers in place of the server. `answer` gives `{ result }` or `{ error }`, or nothing to leave the answer be. */
+export function replaceAnswer(
+  methods: Methods,
+  answer: (response: JsonObject, params: JsonObject, context: MessageContext) => JsonObject | false | undefined,
+): Start {
+  return editMessages((response, context) => {
+    const isAnswer = !("method" in response) && isOneOf(methodOf(context.request), methods);
+    const outcome = isAnswer && answer(response, paramsOf(context.request), context);
+    return outcome ? [{ jsonrpc: "2.0", id: response.id, ...outcome }] : undefined;
+  });
+}
+
+/** A result with all that its revision asks of every result, so that only the intended thing is wrong with it. */
+export function success(result: JsonObject, { revision }: MessageContext): JsonObject {
+  const _meta = { [META.serverInfo]: PRODUCT };
+  const common = revision &&
+    has(revision, "resultType") && { resultType: "complete", ttlMs: 0, cacheScope: "private", _meta };
+  return { result: { ...common, ...result } };
+}
+
+export function failure(code: number, message: string): JsonObject {
+  return { error: { code, message } };
+}
+
+export function errorCodeOf(response: JsonObject): unknown {
+  return dig(response, "error", "code");
+}
+
+/** Changes a copy of the client's messages before the server reads them. */
+export function editRequests(methods: Methods, edit: (params: JsonObject, message: JsonObject) => void): Start {
+  return () => ({
+    incoming(message) {
+      if (!isObject(message) || !isOneOf(methodOf(message), methods)) return undefined;
+      const copy = structuredClone(message);
+      edit(paramsOf(copy), copy);
+      return copy;
+    },
+  });
+}
+
+export function editCapabilities(edit: (capabilities: Record<string, JsonObject | undefined>) => void): Start {
+  return editResult(["initialize", "server/discover"], ({ capabilities }) =>
+    edit(capabilities as Record<string, JsonObject>),
+  );
+}
+
+/** Gives the server a tool that a check will call, because it promises to change nothing. */
+export function withTool(
+  name: string,
+  handler: ToolHandler,
+  definition: Omit<ToolDefinition, "input" | "output"> = {},
+): Start {
+  return ({ server }) => {
+    const isNew = !server.has("tools", name);
+    const description = "Shows the fault that is switched on.";
+    if (isNew) server.tool(name, { description, annotations: { readOnlyHint: true }, ...definition }, handler);
+    return { stop: () => void (isNew && server.has("tools", name) && server.remove("tools", name)) };
+  };
+}
+
+/** Several changes as one. Their `outgoing` hooks run in turn; of any other hook there may be only one. */
+export function together(...starts: Start[]): Start {
+  return (context) => {
+    const all = starts.map((start) => start(context));
+    return {
+      ...Object.assign({}, ...all),
+      outgoing: (message, messageContext) => interceptOutgoing(all, message, messageContext),
+      stop: () => all.forEach((hooks) => void hooks.stop?.()),
+    };
+  };
+}
+
+/** A fault that breaks the specification. */
+export function violation(
+  id: string,
+  summary: string,
+  start: Start,
+  where: Pick<Fault, "revisions" | "transports"> = {},
+): Fault {
+  return { id, summary, group: "spec", start, ...where };
 }

@@ -1,9 +1,25 @@
 import { AUTH_FAULTS } from "../auth/faults.ts";
+import { ASKING_FAULTS } from "./asking.ts";
+import { BASE_FAULTS } from "./base-protocol.ts";
 import type { Fault } from "./fault.ts";
+import { FRAMING_FAULTS } from "./framing.ts";
 import { HOST_FAULTS } from "./host-limits.ts";
+import { LONG_CALL_FAULTS } from "./long-calls.ts";
 import { NETWORK_FAULTS } from "./network.ts";
+import { OFFERING_FAULTS } from "./offerings.ts";
+import { TRANSPORT_FAULTS } from "./transports.ts";
 
-export const FAULTS: readonly Fault[] = [...HOST_FAULTS, ...AUTH_FAULTS, ...NETWORK_FAULTS];
+export const FAULTS: readonly Fault[] = [
+  ...BASE_FAULTS,
+  ...TRANSPORT_FAULTS,
+  ...FRAMING_FAULTS,
+  ...OFFERING_FAULTS,
+  ...LONG_CALL_FAULTS,
+  ...ASKING_FAULTS,
+  ...HOST_FAULTS,
+  ...AUTH_FAULTS,
+  ...NETWORK_FAULTS,
+];
 
 export function findFault(id: string): Fault | undefined {
   return FAULTS.find((fault) => fault.id === id);

@@ -58,7 +58,7 @@ export const CORE_TASK_RULES: Rule[] = [
     title: 'A call that asks for a task gets one, which begins as "working"',
     revisions,
     fix: 'Answer with `task`, in the status "working", and leave the outcome to `tasks/result`.',
-    faults: ["task-begins-completed"],
+    faults: ["task-begins-waiting"],
     onAnswer: answersTo("tools/call", (call, context) => {
       const isAsked =
         call.params?.task !== undefined && ["optional", "required"].includes(supportOf(call, context) as string);
