@@ -6,9 +6,17 @@ import { chromium } from "@playwright/test";
 import { CHROMIUM_ARGS, findChromium } from "../../scripts/find-chromium.mjs";
 import { DIST, startInspector } from "../support/cli.ts";
 import type { Row } from "./measure.ts";
+import { officialInspector } from "./official-inspector.ts";
 
-function gzippedKb(files: Set<string>): number {
-  return [...files].reduce((sum, file) => sum + gzipSync(readFileSync(join(DIST, "app", file))).length, 0) / 1000;
+function gzippedKb(folder: string, files: Iterable<string>): number {
+  return [...files].reduce((sum, file) => sum + gzipSync(readFileSync(join(folder, file))).length, 0) / 1000;
+}
+
+/** Counted from its HTML, since opening its page would fetch fonts from a third party. */
+async function officialPage(): Promise<Row["peer"]> {
+  const { name, page } = await officialInspector();
+  const assets = readFileSync(join(page, "index.html"), "utf8").match(/\/assets\/[^"]+/g) ?? [];
+  return { name, value: gzippedKb(page, ["index.html", ...assets]) };
 }
 
 export default async function pageSize(): Promise<Row[]> {
@@ -26,9 +34,10 @@ export default async function pageSize(): Promise<Row[]> {
     return [
       {
         measure: "First page load, gzipped",
-        ours: gzippedKb(files),
+        ours: gzippedKb(join(DIST, "app"), files),
         unit: "kB",
         baseline: `${files.size} files`,
+        peer: await officialPage(),
         goal: { atMost: 200 },
       },
     ];

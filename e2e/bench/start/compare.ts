@@ -7,8 +7,13 @@ const ROUNDS = 15;
 /** Either of these makes every Node slow to start, the baseline too, and would flatter the ratio. */
 const PLAIN = { NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
 
-export function startNode(args: string[]): RunningProcess {
-  return startProcess(process.execPath, ["--require", PRELOAD, ...args], { env: PLAIN });
+export interface Runtime {
+  node: string;
+  env?: Record<string, string>;
+}
+
+export function startNode(args: string[], { node, env }: Runtime = { node: process.execPath }): RunningProcess {
+  return startProcess(node, ["--require", PRELOAD, ...args], { env: { ...PLAIN, ...env } });
 }
 
 export async function cpuOf(node: RunningProcess): Promise<number> {
