@@ -5,7 +5,7 @@ const CodeMirror = lazy(() => import("./CodeMirror.tsx"));
 
 export interface CodeEditorProps {
   label: string;
-  language: "json" | "yaml";
+  language: "json" | "yaml" | "text";
   value: string;
   onChange?(text: string): void;
   readOnly?: boolean;

@@ -8,7 +8,7 @@ import { tags } from "@lezer/highlight";
 import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { CodeEditorProps } from "./CodeEditor.tsx";
 
-const LANGUAGES = { json, yaml };
+const LANGUAGES = { json, yaml, text: (): Extension => [] };
 
 const BASICS: Extension = [
   history(),
