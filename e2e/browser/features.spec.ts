@@ -96,11 +96,12 @@ for (const Revision of ["2025-11-25", "2026-07-28"]) {
       await app.button("Show in the timeline").click();
       await app.button("Edit and resend").click();
       const message = page.getByRole("textbox", { name: "Message" });
-      await message.getByText('"first"').dblclick();
-      await page.keyboard.type("second");
+      await message.getByText('"first"').click();
+      for (const key of ["End", "ArrowLeft"]) await page.keyboard.press(key);
+      await page.keyboard.insertText(" and second");
       await page.keyboard.press("Control+Enter");
       await expect(app.result).toContainText("HTTP 200");
-      await expect(app.result).toContainText("second");
+      await expect(app.result).toContainText("first and second");
 
       await message.fill('{"jsonrpc": ');
       await app.button("Run").click();

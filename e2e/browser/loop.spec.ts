@@ -104,6 +104,21 @@ test("one key restarts a command, as does --watch, and the page says which tools
   await expect(app.field("who")).toHaveValue("Ada");
 });
 
+test("reconnecting lists the tools once", async ({ app, page, host }) => {
+  let listed = 0;
+  const server = shop("Hello").method("tools/list", () => ({
+    tools: [{ name: `listing_${++listed}`, inputSchema: { type: "object" } }],
+    ttlMs: 0,
+  }));
+  await page.clock.install();
+  await app.connect((await host(server)).url);
+  await expect(app.item("listing_1")).toBeVisible();
+  await page.clock.setSystemTime(Date.now() + 60_000);
+  await page.keyboard.press("F2");
+  await expect(page.getByText("added listing_2; removed listing_1")).toBeVisible();
+  expect(listed).toBe(2);
+});
+
 function shop(greeting: string): Server {
   const input = { type: "object", properties: { who: { type: "string" } }, required: ["who"] } as const;
   return createServer({ name: "shop", version: "1" }).tool(

@@ -8,7 +8,7 @@ import { inputHandlers } from "../input/questions.ts";
 import { relay, relayFetch } from "../relay/relay.ts";
 import { errorText } from "../ui/error-text.ts";
 import { followClient } from "./follow-client.ts";
-import { refreshLists } from "./lists.ts";
+import { expireLists } from "./lists.ts";
 import { comesBack, watchLiveness } from "./liveness.ts";
 import type { OpenServer } from "./open-server.ts";
 import { MissingValues, type Reach, type Via } from "./reach.ts";
@@ -112,11 +112,11 @@ export class Connector {
     if (signal.aborted) return client.close();
 
     const connectedAt = Date.now();
+    expireLists(server, client.server);
     server.connection.update(({ target, via, signIn }) => {
       return { status: "connected", client, server: client.server, target, via, signIn };
     });
     resume();
-    refreshLists(server);
     liveness.onLost((reason) => {
       if (Date.now() - connectedAt > STEADY_MS) this.#retryMs = 0;
       void this.#recover(reach, reason);

@@ -24,11 +24,10 @@ export function useList<Kind extends ListKind>(server: OpenServer, kind: Kind): 
     enabled: connection.client !== undefined && offers(connection, kind),
     staleTime: ({ state }) => Math.max(MIN_TTL_MS, state.data?.ttlMs ?? Number.POSITIVE_INFINITY),
     gcTime: Number.POSITIVE_INFINITY,
-    retryOnMount: false,
   });
 }
 
-export function offers({ server }: Connection, kind: ListKind): boolean {
+export function offers({ server }: Pick<Connection, "server">, kind: ListKind): boolean {
   return Boolean(dig(server?.capabilities, LISTS[kind].capability));
 }
 
@@ -37,12 +36,19 @@ export function knownItems<Kind extends ListKind>(server: OpenServer, kind: Kind
   return queryClient.getQueryData<List<Kind>>([server.id, kind])?.items ?? [];
 }
 
+/** For a new connection, before it is announced: whatever shows a list then asks for it, once. */
+export function expireLists(server: OpenServer, about: Connection["server"]): void {
+  for (const kind of Object.keys(LISTS) as ListKind[]) {
+    const query = queryClient.getQueryCache().find({ queryKey: [server.id, kind] });
+    if (offers({ server: about }, kind)) query?.invalidate();
+    else query?.reset();
+  }
+}
+
 export function refreshList(server: OpenServer, kind: ListKind): void {
   const filter = { queryKey: [server.id, kind] };
-  const connection = server.connection.get();
-  if (connection.client && !offers(connection, kind)) void queryClient.resetQueries(filter);
   // Cancelled first, since a first answer that is still on its way would be taken for the fresh one.
-  else void queryClient.cancelQueries(filter).then(() => queryClient.invalidateQueries(filter));
+  void queryClient.cancelQueries(filter).then(() => queryClient.invalidateQueries(filter));
 }
 
 export function refreshLists(server: OpenServer): void {
