@@ -17,7 +17,7 @@ export function setupOf({ stream, initialize, initialized }: Conversation, histo
   return entriesOf([
     history.processStart,
     stream?.request,
-    stream?.frames.find(({ event }) => event === "endpoint"),
+
     stream?.frames.find(({ event }) => event === "endpoint"),
     opening?.entry,
     opening?.http?.response,

@@ -62,7 +62,9 @@ export class Judge {
 
   /** For a caller that runs its own `Traffic`. Call it before that reads the next entry. */
   readStep(step: TrafficStep): Finding[] {
-    const { entry, http, conversation, messages } = step;
+    const { entry, http, messages } = step;
+    // An endpoint event moves its stream into a conversation of its own.
+    const conversation = http?.conversation ?? step.conversation;
     if (!conversation) return [];
     const { catalog, history } = this.notesOn(conversation);
     if (conversation.revision) this.#noteRevision(conversation.revision, conversation);

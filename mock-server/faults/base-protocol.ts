@@ -1,4 +1,6 @@
 // Violations of JSON-RPC, the handshake, discovery and capabilities.
+
+import { HEADER } from "../../protocol/http.ts";
 import { dig, isObject, type JsonObject, stringifyJson } from "../../protocol/json.ts";
 import { ErrorCode, kindOf } from "../../protocol/jsonrpc.ts";
 import { META } from "../../protocol/messages.ts";
@@ -21,10 +23,11 @@ import {
   sendBefore,
   success,
   together,
+  unacknowledged,
   violation,
 } from "./edits.ts";
 import type { Fault } from "./fault.ts";
-import { editResponse, mapText } from "./http-edits.ts";
+import { editResponse, mapText, refuseRequest } from "./http-edits.ts";
 
 const HANDSHAKE = { revisions: revisionsWith("handshake") };
 const STATELESS = { revisions: revisionsWith("discover") };
@@ -57,8 +60,15 @@ function latin1(text: string): Uint8Array {
 }
 
 /** Makes a server of the stateless revision alone. */
-export function refuseInitialize(message: string): Start {
+export function refuseInitialize(message: string, getStatus = 405): Start {
   return together(
+    refuseRequest(
+      ({ method, headers }) =>
+        method !== "POST" &&
+        method !== "OPTIONS" &&
+        !headers.has(HEADER.sessionId) &&
+        (method === "GET" ? getStatus : 405),
+    ),
     replaceAnswer("initialize", () => failure(ErrorCode.methodNotFound, message)),
     editResult("server/discover", (result) => Object.assign(result, { supportedVersions: STATELESS.revisions })),
   );
@@ -373,7 +383,10 @@ export const BASE_FAULTS: Fault[] = [
   violation(
     "undeclared-tools",
     "Has tools, but doesn't declare them.",
-    editCapabilities((capabilities) => delete capabilities.tools),
+    together(
+      editCapabilities((capabilities) => delete capabilities.tools),
+      unacknowledged("toolsListChanged"),
+    ),
   ),
   violation(
     "undeclared-completions",
@@ -400,11 +413,7 @@ export const BASE_FAULTS: Fault[] = [
       sendBefore("resources/read", (_, { revision }) =>
         revision && has(revision, "handshake") ? [notification("notifications/prompts/list_changed")] : [],
       ),
-      editMessages(
-        (message) =>
-          isObject(paramsOf(message).notifications) &&
-          delete (paramsOf(message).notifications as JsonObject).promptsListChanged,
-      ),
+      unacknowledged("promptsListChanged"),
     ),
     HANDSHAKE,
   ),

@@ -133,6 +133,14 @@ export function editRequests(methods: Methods, edit: (params: JsonObject, messag
   });
 }
 
+/** Takes a topic out of every acknowledgment, for a server that no longer declares it. */
+export function unacknowledged(topic: string): Start {
+  return editParams(
+    "notifications/subscriptions/acknowledged",
+    ({ notifications }) => isObject(notifications) && delete notifications[topic],
+  );
+}
+
 export function editCapabilities(edit: (capabilities: Record<string, JsonObject | undefined>) => void): Start {
   return editResult(["initialize", "server/discover"], ({ capabilities }) =>
     edit(capabilities as Record<string, JsonObject>),

@@ -21,6 +21,7 @@ import {
   sendBefore,
   success,
   together,
+  unacknowledged,
   violation,
   withTool,
 } from "./edits.ts";
@@ -85,7 +86,7 @@ const singleUseCursors: Start = (context) => {
 
 const shuffleTools: Start = (context) => {
   let listings = 0;
-  return editItems("tools", (tools) => listings++ % 2 === 1 && tools.reverse())(context);
+  return editItems("tools", (tools) => tools.push(...tools.splice(0, listings++ % tools.length)))(context);
 };
 
 /** A prompt comes or goes with each call of the tool, and nobody is told. */
@@ -194,11 +195,7 @@ export const OFFERING_FAULTS: Fault[] = [
       replaceAnswer(["resources/list", "resources/templates/list"], () =>
         failure(ErrorCode.methodNotFound, "Method not found"),
       ),
-      editMessages(
-        (message) =>
-          isObject(paramsOf(message).notifications) &&
-          delete (paramsOf(message).notifications as JsonObject).resourcesListChanged,
-      ),
+      unacknowledged("resourcesListChanged"),
     ),
   ),
 
@@ -292,7 +289,7 @@ export const OFFERING_FAULTS: Fault[] = [
   violation(
     "prompt-arguments-as-object",
     "Lists a prompt's arguments as a map.",
-    editItems("prompts", (prompts) => prompts.forEach((prompt) => void (prompt.arguments ??= {}))),
+    editItems("prompts", (prompts) => prompts.forEach((prompt) => set({ arguments: prompt.arguments ?? {} })(prompt))),
   ),
   violation(
     "duplicate-prompt",

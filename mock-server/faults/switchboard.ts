@@ -1,5 +1,6 @@
 import type { HttpHandler } from "../../protocol/http.ts";
 import { tryParseJson } from "../../protocol/json.ts";
+import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
 import type { Spawn } from "../../protocol/stdio.ts";
 import type { Server } from "../server.ts";
 import type { Fault, FaultHooks } from "./fault.ts";
@@ -51,7 +52,7 @@ export class Switchboard {
     return async (request) => {
       const faults = this.#active.filter(({ hooks }) => hooks.http);
       if (faults.length === 0) return handler(request);
-      const message = request.body ? tryParseJson(await request.clone().text()) : undefined;
+      const message = await messageOf(request);
       let wrapped = handler;
       for (const { hooks } of faults.filter((fault) => fault.appliesTo(message))) {
         const next = wrapped;
@@ -84,4 +85,10 @@ function askedOnce(when: (message: unknown) => boolean): (message: unknown) => b
     answers.set(message, answer);
     return answer;
   };
+}
+
+/** A body over the server's limit is left for the server to refuse. */
+async function messageOf(request: Request): Promise<unknown> {
+  const isTooLarge = Number(request.headers.get("content-length")) > DEFAULT_LIMITS.maxBodyBytes;
+  return request.method === "POST" && !isTooLarge ? tryParseJson(await request.clone().text()) : undefined;
 }

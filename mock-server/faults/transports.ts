@@ -6,7 +6,7 @@ import { META } from "../../protocol/messages.ts";
 import { isRevision, LATEST_REVISION, revisionsWith } from "../../protocol/revisions.ts";
 import { routingHeaders } from "../../protocol/routing-headers.ts";
 import { refuseInitialize } from "./base-protocol.ts";
-import { methodOf, paramsOf, type Start, together, violation } from "./edits.ts";
+import { methodOf, paramsOf, type Start, violation } from "./edits.ts";
 import type { Fault } from "./fault.ts";
 import {
   changed,
@@ -233,13 +233,7 @@ export const TRANSPORT_FAULTS: Fault[] = [
   violation(
     "stateless-get-is-404",
     "Speaks only the stateless revision, and answers GET with 404.",
-    together(
-      refuseInitialize(`This server speaks ${revisionsWith("discover").join(", ")}.`),
-      refuseRequest((request) =>
-        request.method === "GET" ? 404 : request.method === "DELETE" && !isInSession(request) && 405,
-      ),
-    ),
-  ),
+    refuseInitialize(`This server speaks ${revisionsWith("discover").join(", ")}.`, 404),
 
   corsFault(
     "no-cors",

@@ -27,7 +27,8 @@ function supportOf({ params }: Call, { catalog, conversation }: Context): unknow
 const ignoredIfUndeclared = rule({
   id: "tasks/ignored-if-undeclared",
   title: "A server without tasks runs a call that asks for one in the ordinary way",
-  level: "must",
+  // The text says MUST, but it also forbids clients to ask, so no conforming client can ever be let down.
+  level: "advice",
   revisions,
   spec: "basic/utilities/tasks#task-support-and-handling",
   fix: "Pass over `task` in the params, or declare `tasks.requests.tools.call`.",

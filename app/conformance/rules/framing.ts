@@ -178,7 +178,7 @@ const readsLines = rule({
     await server.wire.pause(5);
     const sent = link.write(text.slice(20));
     const waiting = (): (typeof sent)[number] | undefined => sent.find(({ call }) => !call?.response);
-    await server.wire.until(() => !waiting() || session.hasEnded, server.wire.patienceMs * 4);
+    await server.wire.until(() => !waiting() || session.hasEnded, server.wire.silenceMs);
     const lost = waiting();
     if (!lost || session.hasEnded) return lost ? undefined : pass;
     const how = ["arrived in two pieces", "arrived together with another", "was 100 kB long"][sent.indexOf(lost)];

@@ -85,7 +85,7 @@ export const HOST_RULES: Rule[] = [
       reported: "In Claude Code (reported 2025-08) one such name made every request fail.",
       expected: "only letters, digits, _ and -",
       fix: "Put _ or - in place of any other character.",
-      faults: ["dotted-tool-name"],
+      faults: ["space-in-tool-name", "dotted-tool-name"],
     },
     ({ name }) => {
       const character = typeof name === "string" ? /[^\w-]/u.exec(name)?.[0] : undefined;

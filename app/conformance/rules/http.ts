@@ -122,11 +122,9 @@ const notificationStatus = rule({
   stage: "hazardous",
   async probe(server) {
     const session = await server.session();
-    const { http } = await session.notify(`notifications/${MADE_UP}`, undefined, {
-      waitMs: server.wire.patienceMs * 4,
-    });
-    if (has(server.revision, "handshake"))
-      await session.notify("tools/list", undefined, { waitMs: server.wire.patienceMs * 4 });
+    const options = { waitMs: server.wire.silenceMs };
+    const { http } = await session.notify(`notifications/${MADE_UP}`, undefined, options);
+    if (http?.response && has(server.revision, "handshake")) await session.notify("tools/list", undefined, options);
     if (http?.response || http?.end?.outcome === "failed") return undefined;
     await server.recover();
     return fail("A notification got no HTTP response.", "HTTP 202", "no response", http);

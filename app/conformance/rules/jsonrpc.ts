@@ -48,9 +48,7 @@ const envelope = rule({
   faults: ["omit-jsonrpc-version", "result-and-error", "string-error-code"],
   onMessage(message, { revision }) {
     const { value, kind } = message;
-    const claimsToBe =
-      isObject(value) &&
-      ("jsonrpc" in value || (isInBand(message) && kind !== "invalid") || ("result" in value && isInBand(message)));
+    const claimsToBe = isObject(value) && ("jsonrpc" in value || (isInBand(message) && kind !== "invalid"));
     if (!claimsToBe || (message.http && !isInBand(message) && !message.call) || isTurnedAway(message.http))
       return undefined;
     // Whether a response has the right id is another rule's matter.
@@ -96,6 +94,7 @@ const oneResponse = rule({
   spec: `${JSON_RPC}#response_object`,
   fix: "Send one response for each request, and return after sending an error.",
   faults: ["answer-twice"],
+  yieldsTo: ["http/no-response-on-get"],
   onMessage(message, context) {
     if (causeOfStray(message, context) !== "repeat") return message.call?.response === message ? pass : undefined;
     const call = message.call ?? context.history.closedCall(message.id);
@@ -190,9 +189,10 @@ const acceptsBatches = rule({
     const answered = (): number =>
       messages.filter(({ call, id }) => call?.response?.id?.toString() === id?.toString()).length;
     if (server.transport !== "http") await server.settle();
-    await wire.until(() => answered() === 2 || server.transport !== "http" || http?.end, wire.patienceMs * 4);
-    if (answered() < 2)
-      await wire.until(() => answered() === 2 || (server.transport === "http" && http?.end), wire.graceMs * 5);
+    // Other transports have just answered a later request, so the batch would not be far behind.
+    const isOver = (): unknown =>
+      answered() === 2 || (http?.end && (server.transport === "http" || !isSuccess(http.response?.status ?? 0)));
+    await wire.until(isOver, server.transport === "http" ? wire.silenceMs : wire.patienceMs / 2);
     if (answered() === 2) return pass;
     if (isTurnedAway(http) || session.hasEnded) return undefined;
     const actual = http && !isSuccess(http.response?.status ?? 0) ? statusLine(http) : `${answered()} responses`;

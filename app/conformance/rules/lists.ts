@@ -148,7 +148,7 @@ function uniqueRule(kinds: ListKind[], about: Parameters<typeof rule>[0]): Rule 
         const page = pageOf(call);
         if (!page) return undefined;
         const seen = new Set<string>();
-        const isContinued = page.cursor !== undefined && catalog.isNextCursor(page.kind, page.cursor);
+        const isContinued = page.cursor !== page.nextCursor && catalog.isNextCursor(page.kind, page.cursor);
         const twice = keysOf(page.kind, page.items).find(
           (key) => seen.has(key) || !seen.add(key) || (isContinued && catalog.find(page.kind, key)),
         );
@@ -229,7 +229,7 @@ const sameOrder = rule({
   async probe(server) {
     const first = await server.listing("tools");
     const order = ({ items }: Listing): string => keysOf("tools", items).join();
-    for (let round = 0; round < (first.items.length > 4 ? 1 : 5) && first.isWhole; round++) {
+    for (let round = 0; round < (first.items.length > 4 ? 2 : 6) && first.isWhole; round++) {
       const again = await server.relist("tools");
       if (setOf("tools", again) !== setOf("tools", first)) return notChecked("The tools changed during the run.");
       if (order(again) !== order(first))

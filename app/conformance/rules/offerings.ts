@@ -222,10 +222,12 @@ const completionErrors = rule({
   spec: "server/utilities/completion#error-handling",
   fix: "Check `ref` and `argument`, and answer bad ones with the error -32602.",
   faults: ["complete-unknown-prompt"],
-  needs: "completions",
+
   yieldsTo: BAD_ENVELOPE,
   stage: "hazardous",
   async probe(server) {
+    const isUndeclared = has(server.revision, "completionsCapability") && !server.declares("completions");
+    if (isUndeclared) return notApplicable("The server doesn't declare completions.");
     const [name] = keysOf("prompts", await server.list("prompts"));
     const unknown = await server.request("completion/complete", completionOf(`${MADE_UP}-prompt`));
     if (!isAnswered(unknown) || codeOf(unknown) === ErrorCode.methodNotFound) return undefined;
@@ -253,6 +255,7 @@ const completionUnsupported = rule({
   yieldsTo: ["capabilities/declared", ...BAD_ENVELOPE],
   async probe(server) {
     if (server.declares("completions")) return notApplicable("The server declares completions.");
+    if (!(await server.session()).conversation?.serverCapabilities) return undefined;
     const prompts = await server.list("prompts");
     const prompt = prompts.find((each) => objectsIn(each.arguments).length > 0);
     const argument = { name: objectsIn(prompt?.arguments)[0]?.name ?? "value", value: "" };

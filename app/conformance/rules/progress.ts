@@ -95,7 +95,8 @@ const increases = rule({
 const stops = rule({
   id: "cancellation/stops",
   title: "A cancelled request gets no more messages",
-  level: { "2024-11-05": "should", "2026-07-28": "must" },
+  // stdio in 2026-07-28 says MUST NOT, but a request that "cannot be cancelled" is exempt, and that can't be seen.
+  level: "should",
   revisions: REVISIONS,
   spec: {
     "2024-11-05": "basic/utilities/cancellation#behavior-requirements",
@@ -127,7 +128,9 @@ const stops = rule({
     // Whatever was sent before the server had read the cancellation is a race, which both sides must bear.
     const raceEnd = (barrier.response?.entry.at ?? 0) + (server.transport === "http" ? wire.graceMs / 2 : 0);
     const late = (): WireMessage | undefined =>
-      [call.progress.at(-1), call.response].find((message) => message && message.entry.at > raceEnd);
+      [has(server.revision, "handshake") ? undefined : call.progress.at(-1), call.response].find(
+        (message) => message && message.entry.at > raceEnd,
+      );
     const elapsedMs = raceEnd - call.request.entry.at;
     await wire.until(
       () => late() || call.response || (call.request.http?.end && server.transport === "http"),

@@ -138,7 +138,7 @@ export const SESSION_RULES: Rule[] = [
       if (!succeeded(ending))
         return notChecked(`DELETE got ${statusLine(ending)}, so there is no way to end a session.`);
       const { http } = (
-        await session.request("ping", undefined, { waitMs: server.wire.patienceMs * 4, expectsRefusal: true })
+        await session.request("ping", undefined, { waitMs: server.wire.silenceMs, expectsRefusal: true })
       ).request;
       if (http?.response) return undefined;
       server.run.connector.port?.abort(http);

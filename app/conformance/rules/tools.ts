@@ -9,9 +9,9 @@ import { headerParamsOf } from "../../../protocol/routing-headers.ts";
 import { pageOf } from "../catalog.ts";
 import { answerText, nameOf } from "../describe.ts";
 import { fail, notApplicable, notChecked, type Outcome, pass } from "../outcome.ts";
-import { answersTo, codeOf, finalResultOf, isMadeUp, MADE_UP, objectsIn, resultOf } from "../reading.ts";
+import { answersTo, codeOf, finalResultOf, isAnswered, isMadeUp, MADE_UP, objectsIn, resultOf } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
-import { callOnce, quickestRun, type ToolRun } from "../run/tool-calls.ts";
+import { callOnce, type ToolRun } from "../run/tool-calls.ts";
 import { NEEDS_CALL, STATELESS } from "./shared.ts";
 
 const SCALARS: unknown[] = ["string", "number", "integer", "boolean"];
@@ -233,23 +233,15 @@ const failureInResult = rule({
   needs: "tools",
   unseen: NEEDS_CALL,
   yieldsTo: ["errors/reserved-codes", "errors/own-codes-outside-range", "jsonrpc/envelope"],
-  probe: async (server) => (quickestRun(server, ({ calls }) => resultOf(calls.at(-1))) ? pass : undefined),
-  onAnswer: answersTo("tools/call", (call, { catalog, conversation }) => {
-    const tool = catalog.find("tools", call.params?.name);
-    const code = codeOf(call);
-    const isOfProtocol = Object.values(ErrorCode).some((known) => known === code && code !== ErrorCode.internalError);
-    const isPlain =
-      call.params?.task === undefined &&
-      !call.previous &&
-      Object.keys(conversation.clientCapabilities ?? {}).length > 2;
-    if (!tool || code === undefined || isOfProtocol || !isPlain) return undefined;
-    if (validate(tool.inputSchema, call.params?.arguments ?? {}).problems.length > 0) return undefined;
-    return fail(
-      `${nameOf(call)} with valid arguments got ${answerText(call)}.`,
-      "a result with isError",
-      answerText(call),
+  async probe(server) {
+    const codes: unknown[] = Object.values(ErrorCode).filter((code) => code !== ErrorCode.internalError);
+    const calls = server.toolRuns.flatMap(({ calls: [call] }) => (call && isAnswered(call) ? [call] : []));
+    const failed = calls.find(
+      (call) => codeOf(call) !== undefined && !codes.includes(codeOf(call)) && !call.cancellation,
     );
-  }),
+    if (!failed) return calls.length > 0 ? pass : undefined;
+    return fail(`${nameOf(failed)} got ${answerText(failed)}.`, "a result with isError", answerText(failed), failed);
+  },
 });
 
 export const TOOL_RULES: Rule[] = [

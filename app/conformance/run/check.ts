@@ -136,6 +136,7 @@ class Check {
     this.#checked.set(revision, probing);
     const told = new Set<string>();
     this.#wire.onFinding = (finding) => {
+      if (finding.revision !== revision) return;
       if (!told.has(finding.rule)) options.onFinding?.(finding);
       told.add(finding.rule);
     };

@@ -69,7 +69,7 @@ export class Connector {
     const { http } = session.opening?.request ?? {};
     // A request that the server sends too early has to arrive before the notification goes out.
     await wire.until(() => transport === "http" && http?.end, wire.graceMs / 2);
-    await session.notify("notifications/initialized", undefined, { waitMs: wire.patienceMs * 4 });
+    await session.notify("notifications/initialized", undefined, { waitMs: wire.silenceMs });
     if (transport === "http") session.stream = await session.listen();
   }
 

@@ -41,7 +41,8 @@ async function subscribe(server: Subject): Promise<void> {
     ...changes,
     ...(uris.length > 0 && { resourceSubscriptions: uris.slice(0, 1) }),
   });
-  if (!acknowledged.response) await listen(server, { promptsListChanged: true });
+  if (!acknowledged.response && (await server.session()).heard.length > 0)
+    await listen(server, { promptsListChanged: true });
 }
 
 /** Opens a subscription, and waits for the first sign of it. */
@@ -50,7 +51,7 @@ export async function listen(server: Subject, notifications: SubscriptionFilter)
   const before = session.heard.length;
   const call = await server.request("subscriptions/listen", { notifications }, { waitMs: 0 });
   const isOver = (): unknown => call.response || call.request.http?.end || session.hasEnded;
-  await server.wire.until(() => isOver() || session.heard.length > before, server.wire.patienceMs * 2);
+  await server.wire.until(() => isOver() || session.heard.length > before, server.wire.silenceMs);
   return call;
 }
 

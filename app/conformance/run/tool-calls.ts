@@ -1,11 +1,13 @@
 import { dig, isObject, type JsonObject } from "../../../protocol/json.ts";
 import { sampleOf } from "../../../protocol/json-schema/sample.ts";
 import { isFinished, META, type TaskStatus } from "../../../protocol/messages.ts";
-import { has } from "../../../protocol/revisions.ts";
+import { has, LATEST_HANDSHAKE_REVISION } from "../../../protocol/revisions.ts";
 import { headerParamsOf } from "../../../protocol/routing-headers.ts";
 import type { Call, WireMessage } from "../../../protocol/traffic.ts";
 import { resultOf, taskIn } from "../reading.ts";
+import { wasAccepted } from "./connector.ts";
 import { CheckUsageError } from "./errors.ts";
+import { readList } from "./lists.ts";
 import { answersTo } from "./stand-in.ts";
 import type { ProbeRequestOptions, Subject } from "./subject.ts";
 
@@ -41,9 +43,11 @@ export async function callableTools(server: Subject): Promise<Callable[]> {
   const { calls = [], noCalls } = server.wire.options;
   const { items, isWhole } = await server.listing("tools");
   const tools = new Map(items.toReversed().map((tool) => [tool.name, tool]));
-  // The oldest revision has no annotations, so what a newer one said of a tool is kept.
   const readOnly = server.once("read-only tools", () => new Set<unknown>());
-  for (const [name, tool] of tools) if (dig(tool, "annotations", "readOnlyHint") === true) readOnly.add(name);
+  for (const tool of await annotatedTools(server)) {
+    if (dig(tool, "annotations", "readOnlyHint") === true) readOnly.add(tool.name);
+    else if (tool.annotations) readOnly.delete(tool.name);
+  }
   const missing = calls.find(({ name }) => !tools.has(name));
   if (missing && isWhole && !noCalls && server.run.spoken.length === 1) {
     throw new CheckUsageError(`The server lists no tool "${missing.name}".`);
@@ -63,9 +67,35 @@ export function argumentsFor(tool: JsonObject, optional = false): JsonObject {
   return isObject(sample) ? sample : {};
 }
 
+/** The rules hold a call to the schemas that were listed in the same conversation. */
+async function relistIfUnknown(server: Subject, { name }: Callable): Promise<void> {
+  const { conversation } = await server.session();
+  if (!conversation || !server.wire.judge.notesOn(conversation).catalog.find("tools", name))
+    await server.relist("tools");
+}
+
+/** The oldest revision has no annotations, so a newer one is asked which tools only read. */
+async function annotatedTools(server: Subject): Promise<JsonObject[]> {
+  const { run, wire, revision } = server;
+  const isUnasked = wire.options.revision === revision && !wire.options.noCalls && !has(revision, "toolAnnotations");
+  const own = await server.list("tools");
+  if (!isUnasked || own.length === 0 || own.some(({ annotations }) => annotations)) return own;
+  wire.judge.checking = LATEST_HANDSHAKE_REVISION;
+  try {
+    const { session } = await run.connector.open(LATEST_HANDSHAKE_REVISION);
+    if (!session || !wasAccepted(session.opening)) return own;
+    const { items } = await readList("tools", (method, params) => session.request(method, params), wire.options.limits);
+    await run.connector.close(session);
+    return items;
+  } finally {
+    wire.judge.checking = revision;
+  }
+}
+
 /** One `tools/call`. */
-export function callOnce(server: Subject, callable: Callable, options: ToolCallOptions = {}): Promise<Call> {
+export async function callOnce(server: Subject, callable: Callable, options: ToolCallOptions = {}): Promise<Call> {
   const { name, tool, args, isNamed } = callable;
+  await relistIfUnknown(server, callable);
   const waitMs = Math.min(server.wire.timeoutMs, isNamed ? Number.POSITIVE_INFINITY : UNNAMED_TOOL_MS);
   const headerParams = headerParamsOf(tool.inputSchema).params;
   const params = { name, arguments: args, ...options.params };
@@ -75,9 +105,7 @@ export function callOnce(server: Subject, callable: Callable, options: ToolCallO
 /** Calls a tool as a thorough client would: with progress and logs, answering its questions, and seeing a task through. */
 export async function runTool(server: Subject, callable: Callable, options?: ToolCallOptions): Promise<ToolRun> {
   const session = await server.session();
-  const { catalog } = server.wire.judge.notesOn(session.conversation ?? { id: 0, transport: "http" });
-  // The rules hold a result to the schema that was listed in the same conversation.
-  if (!catalog.find("tools", callable.name)) await server.relist("tools");
+  await relistIfUnknown(server, callable);
   const [startedAt, heardBefore] = [performance.now(), session.heard.length];
   const needsTask = taskSupportOf(server, callable.tool) === "required";
   const settings = options ?? { meta: attentiveMeta(server), params: needsTask ? { task: {} } : {} };

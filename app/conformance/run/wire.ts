@@ -2,7 +2,7 @@ import type { Revision } from "../../../protocol/revisions.ts";
 import { Traffic, type TrafficStep } from "../../../protocol/traffic.ts";
 import { WireLog } from "../../../protocol/wire-log.ts";
 import { LONGEST_TIMER_MS } from "../../client/waiting.ts";
-import { CHECK_NOTE } from "../check-note.ts";
+
 import { Judge } from "../judge.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Finding } from "../report.ts";
@@ -36,7 +36,6 @@ export class Wire {
     this.judge = new Judge({ binds: "server", only: options.only });
     const traffic = new Traffic();
     this.close = this.log.subscribe((entry) => this.#read(traffic.read(entry)));
-    this.log.note("info", CHECK_NOTE);
   }
 
   /** Time enough for what the server has already sent to arrive. */
@@ -47,6 +46,11 @@ export class Wire {
   /** How long to wait for something that the server may never send. */
   get patienceMs(): number {
     return this.#scaled(500, 10);
+  }
+
+  /** How long silence must last before it is held against the server. */
+  get silenceMs(): number {
+    return this.#scaled(4000, 40);
   }
 
   nextId(): number {
@@ -65,7 +69,14 @@ export class Wire {
       const onAbort = (): void => finish(() => reject(new Stop("aborted", "The run was stopped.")));
       const look = (): void => void (test() && finish(() => resolve(true)));
       const stopListening = this.listen(look);
-      const timer = setTimeout(() => finish(() => resolve(Boolean(test()))), Math.min(ms, LONGEST_TIMER_MS));
+      const giveUp = (): void => finish(() => resolve(Boolean(test())));
+      // After a stall on our side timers run first, so what has arrived meanwhile gets one more turn to be read.
+      let timer = setTimeout(
+        () => {
+          timer = setTimeout(giveUp);
+        },
+        Math.min(ms, LONGEST_TIMER_MS),
+      );
       function finish(settle: () => void): void {
         clearTimeout(timer);
         stopListening();

@@ -1,0 +1,64 @@
+import { describe, expect, it } from "vitest";
+import { FAULTS } from "../../mock-server/faults/registry.ts";
+import { REVISIONS } from "../../protocol/revisions.ts";
+import { WireLog } from "../../protocol/wire-log.ts";
+import { lint } from "./judge.ts";
+import { checkReference, failuresOf, RULE_FAULTS, rulesTrippedBy, settingsOf } from "./matrix.support.ts";
+import { RULES } from "./rules/index.ts";
+
+const SERVER_RULES = RULES.filter(({ binds }) => binds === "server");
+
+describe("the rule book", () => {
+  it("has each id once", () => {
+    expect(new Set(RULES.map(({ id }) => id)).size).toBe(RULES.length);
+    expect(new Set(FAULTS.map(({ id }) => id)).size).toBe(FAULTS.length);
+  });
+
+  it("names a real fault for every rule that binds servers", () => {
+    const isReal = (id) => FAULTS.some((fault) => fault.id === id);
+    expect(
+      SERVER_RULES.filter(({ faults }) => faults.length === 0 || !faults.every(isReal)).map(({ id }) => id),
+    ).toEqual([]);
+  });
+
+  it("has a rule for every fault that breaks one", () => {
+    expect(RULE_FAULTS.filter((fault) => settingsOf(fault).length === 0).map(({ id }) => id)).toEqual([]);
+  });
+});
+
+describe.concurrent("with no fault", () => {
+  const calls = [
+    { name: "brew", arguments: { seconds: 0, askMilk: true } },
+    { name: "write_note", arguments: { name: "welcome", text: "Hello" } },
+    ...["ask_name", "open_page", "ask_model_with_tools", "list_roots", "toggle_dice"].map((name) => ({ name })),
+  ];
+
+  it.for(["http", "sse", "stdio"])(
+    "nothing fails over %s, in the check or in a lint of its log",
+    async (transport, { expect }) => {
+      const log = new WireLog();
+      const report = await checkReference(undefined, transport, { calls, log });
+      expect(report.revisions).toEqual(transport === "sse" ? REVISIONS.slice(0, 4) : REVISIONS);
+      expect(report.stopped).toBeUndefined();
+      expect(report.results.filter(({ status }) => status === "fail")).toEqual([]);
+      expect(failuresOf(lint(log.entries(), { binds: "server" }))).toEqual([]);
+    },
+  );
+});
+
+// Each fault runs in one of its settings here, and in all of them in e2e/slow.
+describe.concurrent("each fault trips its rules and no other", () => {
+  const cases = RULE_FAULTS.map((fault, index) => ({
+    fault,
+    ...settingsOf(fault).at(index % settingsOf(fault).length),
+  }));
+
+  it.for(cases)("$fault.id in $revision over $transport", async ({ fault, revision, transport }, { expect }) => {
+    const report = await checkReference(fault, transport, { revision, timeoutMs: 2500 });
+    expect(failuresOf(report)).toEqual(rulesTrippedBy(fault, { revision, transport }));
+    for (const { status, evidence, expected, actual } of report.results) {
+      if (status === "fail")
+        expect([evidence.length > 0, Boolean(expected), Boolean(actual)]).toEqual([true, true, true]);
+    }
+  });
+});
