@@ -50,6 +50,7 @@ test("shows a finding while the check runs, opens its exchange, and exports the 
   await expect(page.getByRole("option", { selected: true }).filter({ hasText: "tools/list" })).toBeVisible();
 
   await page.getByRole("link", { name: "Inspect" }).click();
+  await app.isConnected();
   await openView(page);
   const html = readFileSync(await downloaded(page, () => app.menu("Export", "HTML")), "utf8");
   await page.goto(`file://${tempFile("report.html", html)}`);
@@ -81,6 +82,16 @@ test("a check that is stopped is never a pass", async ({ app, page, host }) => {
   await called.promise;
   await app.button("Stop").click();
   await expect(page.getByRole("alert")).toContainText("Incomplete:", RUN_TIMEOUT);
+});
+
+test("doesn't blame a server with one session for the inspector's own connection", async ({ app, page, peer }) => {
+  await app.connect((await peer("rough", "http")).line);
+  await openView(page, "2025-11-25");
+  await app.button("Run check").click();
+  await expect(page.getByRole("alert")).toContainText("logging/setLevel", RUN_TIMEOUT);
+  const failures = page.getByRole("list", { name: "Failures" });
+  await expect(failures).toContainText("jsonrpc/same-id");
+  await expect(failures).not.toContainText("jsonrpc/request-answered");
 });
 
 test("judges a recording", async ({ app, page }) => {

@@ -2,6 +2,7 @@ import { PRODUCT } from "../../../protocol/product.ts";
 import type { Status } from "../report.ts";
 import { escapeXml as escaped } from "./escape.ts";
 import {
+  countRules,
   factsOf,
   type Group,
   groupsOf,
@@ -99,7 +100,7 @@ function list(heading: string, groups: Group[], isOpen: boolean): string {
   if (groups.length === 0) return "";
   const rows = groups.map(({ rule, revisions, message }) => [rule, revisionSpan(revisions), message]);
   const body = table("rules", ["Rule", "Revisions", "Result"], rows);
-  return `<details${isOpen ? " open" : ""}><summary>${heading} (${groups.length})</summary>${body}</details>`;
+  return `<details${isOpen ? " open" : ""}><summary>${heading} (${countRules(groups)})</summary>${body}</details>`;
 }
 
 function table(className: string, titles: string[], rows: string[][]): string {

@@ -55,6 +55,11 @@ export function uncheckedOf(results: readonly CheckResult[]): { reason: string; 
   return [...byReason].map(([reason, rules]) => ({ reason, rules }));
 }
 
+/** A rule may be in several groups, for different reasons in different revisions. */
+export function countRules(groups: readonly Group[]): number {
+  return new Set(groups.map(({ rule }) => rule)).size;
+}
+
 export function labelOf({ verdict, level }: CheckResult): string {
   return verdict === "spec" ? (level === "advice" ? "advice" : level.toUpperCase()) : verdict;
 }
@@ -104,9 +109,13 @@ export function tableOf({ revisions, results }: CheckReport): string[][] {
 
 /** Sentences on the run as a whole: why it stopped, what it left out, and what the baseline no longer needs. */
 export function notesOf({ stopped, skipped = [], staleBaseline = [] }: CheckReport): string[] {
+  const leftOut = [...new Set(skipped.map(({ message }) => message))].map((reason) => {
+    const revisions = skipped.filter(({ message }) => message === reason).map(({ revision }) => revision);
+    return `Not checked in ${revisionSpan(revisions)}: ${reason}`;
+  });
   return [
     ...(stopped ? [`The run stopped early. ${stopped.message}`] : []),
-    ...skipped.map(({ revision, message }) => `${revision} was not checked. ${message}`),
+    ...leftOut,
     ...staleBaseline.map((message) => `The baseline has an entry that can go: ${message}`),
   ];
 }

@@ -1,6 +1,9 @@
 import type { HeaderList } from "../../../protocol/http.ts";
 import type { WireEntry } from "../../../protocol/wire-log.ts";
 
+/** No rule is about these. */
+const ROUTINE_HEADER = /^< (date|connection|keep-alive|transfer-encoding): /i;
+
 /** An entry as `curl --verbose` would show it: ">" is sent, "<" is received, "!" is stderr and "*" is a remark. */
 export function wireLines(entry: WireEntry): string[] {
   const marked = (mark: string, text = ""): string[] =>
@@ -41,7 +44,7 @@ export function wireLines(entry: WireEntry): string[] {
 
 /** Evidence for a person to read, cut to a size. The JSON report has it whole. */
 export function evidenceLines(entries: readonly WireEntry[], width: number, height = 60): string[] {
-  const lines = entries.flatMap(wireLines);
+  const lines = entries.flatMap(wireLines).filter((line) => !ROUTINE_HEADER.test(line));
   const shown = lines.slice(0, height).map((line) => cut(line, width));
   return lines.length > height ? [...shown, `* … and ${lines.length - height} more lines`] : shown;
 }

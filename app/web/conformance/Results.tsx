@@ -1,6 +1,13 @@
 import { type ReactNode, useMemo, useState } from "react";
 import type { Status } from "../../conformance/report.ts";
-import { type Group, groupsOf, labelOf, revisionSpan, sectionsOf } from "../../conformance/reports/outline.ts";
+import {
+  countRules,
+  type Group,
+  groupsOf,
+  labelOf,
+  revisionSpan,
+  sectionsOf,
+} from "../../conformance/reports/outline.ts";
 import { Badge, type Tone } from "../ui/Badge.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { SearchBox } from "../ui/Field.tsx";
@@ -47,7 +54,7 @@ export function Results({ run, selected, onSelect, onShowInTraffic }: ResultsPro
             className="check-section"
             open={search !== "" || members[0]?.status === "fail" || title === "Not checked"}
           >
-            <summary className="heading">{`${title} (${members.length})`}</summary>
+            <summary className="heading">{`${title} (${countRules(members)})`}</summary>
             <ul aria-label={title}>
               {members.map((group) => (
                 <li key={keyOf(group)}>

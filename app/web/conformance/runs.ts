@@ -10,6 +10,7 @@ import type { CheckProgress } from "../../conformance/run/options.ts";
 import type { SignIn } from "../auth/sign-in.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 import { knownSecrets } from "../servers/secrets.ts";
+import { servers } from "../servers/servers.ts";
 import { createStore, type Store } from "../state/store.ts";
 import { errorText } from "../ui/error-text.ts";
 
@@ -61,10 +62,14 @@ export async function startCheck(server: OpenServer): Promise<void> {
   const findings: Finding[] = [];
   const update = (change: Partial<Run>): void => run.update((current) => current && { ...current, ...change });
   run.set({ log, report: presentReport(EMPTY), stop: () => abort.abort() });
+  let isPaused = false;
   try {
     const { target, via, options, signIn } = await server.reach();
     const origin: Origin = { ...target, known: knownSecrets(server.config.get()) };
     update({ signIn });
+    // A server with one session drops the check's each time the inspector renews its own, and would be blamed for it.
+    isPaused = "url" in target && via !== "page" && server.connection.get().status !== "idle";
+    if (isPaused) await server.disconnect();
     const report = await runCheck(target, {
       ...{ fetch: options.fetch, spawn: options.spawn, auth: options.auth, log, revision },
       restrictedFetch: via !== "relay",
@@ -81,6 +86,7 @@ export async function startCheck(server: OpenServer): Promise<void> {
   } catch (error) {
     update({ error: errorText(error), stop: undefined });
   }
+  if (isPaused && servers.get().includes(server) && server.connection.get().status === "idle") await server.connect();
 }
 
 export async function lintFile(file: File): Promise<string[]> {
