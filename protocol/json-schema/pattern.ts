@@ -3,10 +3,12 @@ import { RE2JS } from "re2js";
 
 export type Matcher = (text: string) => boolean;
 
-/** An escape, a character class or one character. */
-const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]?|./gs;
+/** An escape, a character class, a count in braces, or one character. */
+const TOKEN = /\\[pPu]\{[\w=]+\}|\\u\w{4}|\\x\w\w|\\.|\{\d+(?:,\d*)?\}|\[(?:\\.|[^\]\\])*\]?|./gs;
 const MAX_LENGTH = 10_000;
 const MAX_LOOKAHEADS = 16;
+const RE2_MAX_COUNT = 1000;
+const MAX_TOTAL_COUNT = 70_000;
 /** JavaScript's `\s`. RE2's is ASCII alone. */
 const SPACES = "\\s\\x0b\\p{Z}\\x{feff}";
 
@@ -26,7 +28,7 @@ function compileTokens(tokens: string[]): Matcher {
   const depths = depthsAfter(tokens);
   const hasAlternatives = tokens.some((token, index) => token === "|" && depths[index] === 0);
   if ((opening !== "^(?=" && opening !== "^(?!") || hasAlternatives) {
-    const compiled = RE2JS.compile(RE2JS.translateRegExp(tokens.map(widenSpaces).join("")), RE2JS.LOOKBEHINDS);
+    const compiled = RE2JS.compile(RE2JS.translateRegExp(splitCounts(tokens.map(widenSpaces))), RE2JS.LOOKBEHINDS);
     return (text) => compiled.test(text);
   }
   const end = depths.indexOf(0, 1);
@@ -34,6 +36,25 @@ function compileTokens(tokens: string[]): Matcher {
   const ahead = compileTokens(["^", "(", "?", ":", ...tokens.slice(4, end + 1)]);
   const rest = compileTokens(["^", ...tokens.slice(end + 1)]);
   return (text) => ahead(text) === (opening === "^(?=") && rest(text);
+}
+
+/** Joins the tokens, with `a{1,1500}` written as `a{1,1000}a{0,500}`, since RE2 counts no higher. */
+function splitCounts(tokens: string[]): string {
+  let total = 0;
+  const written = tokens.map((token, index) => {
+    const [, from, to = from] = /^\{(\d+)(?:,(\d*))?\}$/.exec(token) ?? [];
+    if (from === undefined) return token;
+    const [least, most, atom] = [Number(from), Number(to || from), tokens[index - 1]];
+    total += most;
+    if (total > MAX_TOTAL_COUNT) throw new RangeError("The pattern counts too high.");
+    if (most <= RE2_MAX_COUNT || least > most || atom === ")") return token;
+    const counts = Array.from({ length: Math.ceil(most / RE2_MAX_COUNT) }, (_, part) => {
+      const share = (count: number): number => Math.min(Math.max(count - part * RE2_MAX_COUNT, 0), RE2_MAX_COUNT);
+      return `{${share(least)},${to === "" ? "" : share(most)}}`;
+    });
+    return counts.join(atom);
+  });
+  return written.join("");
 }
 
 function depthsAfter(tokens: string[]): number[] {

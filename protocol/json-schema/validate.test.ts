@@ -128,6 +128,15 @@ it("matches patterns as RegExp does", () => {
   }
 });
 
+it("counts past RE2's limit of 1,000", () => {
+  for (const pattern of ["^.{1,2048}$", "^[ab]{1500}$", "^\\u0061{1001,}$", "^\\p{L}{1200,2500}?$"]) {
+    const [ours, native] = [compilePattern(pattern), new RegExp(pattern, "u")];
+    for (const length of [0, 1, 1000, 1001, 1199, 1200, 1500, 1501, 2048, 2049, 2500, 2501]) {
+      expect(ours?.("a".repeat(length)), `${pattern} ${length}`).toBe(native.test("a".repeat(length)));
+    }
+  }
+});
+
 it("agrees with Ajv on generated schemas and values", () => {
   const name = fc.constantFrom("a", "b", "ab");
   const scalar = fc.constantFrom(null, true, 0, 1, 2, 2.5, "", "a", "ab");
