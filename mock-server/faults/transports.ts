@@ -234,6 +234,7 @@ export const TRANSPORT_FAULTS: Fault[] = [
     "stateless-get-is-404",
     "Speaks only the stateless revision, and answers GET with 404.",
     refuseInitialize(`This server speaks ${revisionsWith("discover").join(", ")}.`, 404),
+  ),
 
   corsFault(
     "no-cors",
