@@ -6,7 +6,7 @@ import type { RelayInfo } from "../relay/frames.ts";
 import { COMMANDS } from "./commands.ts";
 import { UsageError, untilStopped } from "./exit.ts";
 import { DEFAULT_PORT, startInspector } from "./inspector.ts";
-import { addExamples, collect, parseOrigin, parsePort, readLimits } from "./options.ts";
+import { addExamples, addLimitOptions, collect, parseOrigin, parsePort, readLimits } from "./options.ts";
 import { addTargetOptions, type ConnectionFlags, type TargetFlags } from "./server-options.ts";
 import { namesTarget, readTarget, refuseOperands, schemeHint } from "./target.ts";
 import { print, printNote } from "./terminal.ts";
@@ -35,6 +35,7 @@ export function define(command: Command): void {
       (text, earlier?: string[]) => collect(parseOrigin(text), earlier),
     );
   addTargetOptions(command);
+  addLimitOptions(command, ["maxLogEntries", "maxLogBytes"]);
   const commands = [...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(10)}${summary}`);
   command.description(`${command.description()}\n\nCommands (with none, the inspector opens):\n${commands.join("\n")}`);
   addExamples(command, [
@@ -64,7 +65,7 @@ async function inspect(command: Command): Promise<void> {
     tls: readTls(command),
     maxMessageBytes: readLimits(command).maxMessageBytes,
     channels: watch.length > 0 ? { watch: await (await import("./watch.ts")).watchChannel(watch) } : {},
-    info: { ...named, watching: watch },
+    info: { ...named, watching: watch, logLimits: readLimits(command) },
   });
   print(url);
   printNote("The inspector is at that address. Whoever has it can run commands as you. Ctrl-C ends it.");

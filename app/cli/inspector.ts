@@ -13,7 +13,7 @@ export interface InspectorOptions extends Partial<Omit<RelayOptions, "folder" | 
   open?: boolean;
   /** The view to open, such as "#/mock/watch". */
   route?: string;
-  info?: Partial<Pick<RelayInfo, "launch" | "config" | "watching">>;
+  info?: Partial<Pick<RelayInfo, "launch" | "config" | "watching" | "logLimits">>;
 }
 
 /** What the page may ask of this process, besides HTTP and processes. */

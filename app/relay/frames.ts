@@ -2,6 +2,7 @@
 // six connections to an origin and each open event stream would take one.
 import type { HeaderList } from "../../protocol/http.ts";
 import type { Revision } from "../../protocol/revisions.ts";
+import type { WireLogLimits } from "../../protocol/wire-log.ts";
 import type { ClientOptions, Target } from "../client/options.ts";
 
 export const INFO_PATH = "relay/info";
@@ -18,6 +19,7 @@ export interface RelayInfo {
   /** Whether certificates go unchecked. */
   insecure: boolean;
   watching: string[];
+  logLimits?: WireLogLimits;
   /** The largest message that the relay takes from the page. */
   maxMessageBytes: number;
   /** The server that the command line named. */

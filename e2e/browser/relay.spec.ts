@@ -114,3 +114,13 @@ for (const where of ["with a relay", "on a static host"]) {
     }
   });
 }
+
+test("the page's log keeps to the limit given on the command line, and says what it dropped", async ({
+  page,
+  launch,
+  peer,
+}) => {
+  const { url } = await launch(["--max-log-entries", "3", ...(await peer("rough", "sse")).args]);
+  await page.goto(url);
+  await expect(page.getByText(/The log is full: the oldest \d+ entries were dropped/)).toBeVisible();
+});

@@ -3,6 +3,7 @@ import type { LogLevel, Task } from "../../../protocol/messages.ts";
 import { WireLog } from "../../../protocol/wire-log.ts";
 import type { Question } from "../input/questions.ts";
 import type { Replies } from "../input/replies.ts";
+import { relay } from "../relay/relay.ts";
 import { createStore, type Store } from "../state/store.ts";
 import { storeEntries } from "../workspace/workspace.ts";
 import { guessName, type ServerConfig, targetOf } from "./config.ts";
@@ -24,7 +25,7 @@ export class OpenServer {
   readonly replies: Store<Replies>;
   readonly logLevel: Store<LogLevel | undefined>;
 
-  readonly log = new WireLog();
+  readonly log = new WireLog(relay.get()?.logLimits);
   readonly connection = createStore<Connection>({ status: "idle" });
   readonly evidence = createStore<Evidence | undefined>(undefined);
   /** The latest run of each item, by the key of its draft. */
