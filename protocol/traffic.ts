@@ -80,18 +80,24 @@ export class Traffic {
     this.#pairing = new Pairing(forgets ? KEPT.openCalls : undefined);
   }
 
-  read(entry: WireEntry): TrafficStep {
+  /** `parsed` is the value of the entry's response body, frame or line, if the caller has it already. */
+  read(entry: WireEntry, parsed?: unknown): TrafficStep {
     if (entry.kind === "http-request") return this.#readRequest(entry);
     if ("exchange" in entry && entry.exchange !== undefined) {
       const http = this.#exchanges.get(entry.exchange);
-      if (http) return { entry, http, conversation: http.conversation, messages: this.#readResponse(entry, http) };
+      if (http)
+        return { entry, http, conversation: http.conversation, messages: this.#readResponse(entry, http, parsed) };
     }
     if ("process" in entry && entry.process !== undefined) {
       const conversation = this.#conversations.ofProcess(entry.process);
       if (entry.kind === "process-exit") conversation.ended = entry;
       if (entry.kind !== "stdio" || entry.stream === "stderr") return { entry, conversation, messages: [] };
       const from = entry.stream === "stdin" ? "client" : "server";
-      return { entry, conversation, messages: this.#readMessages(entry, from, entry.text, conversation) };
+      return {
+        entry,
+        conversation,
+        messages: this.#readMessages(entry, from, entry.text, conversation, undefined, parsed),
+      };
     }
     return { entry, messages: [] };
   }
@@ -105,7 +111,7 @@ export class Traffic {
     return { entry, http, conversation, messages: http.sent };
   }
 
-  #readResponse(entry: WireEntry, http: HttpExchange): WireMessage[] {
+  #readResponse(entry: WireEntry, http: HttpExchange, parsed: unknown): WireMessage[] {
     let text: string | undefined;
     if (entry.kind === "http-response") {
       http.response = entry;
@@ -125,7 +131,7 @@ export class Traffic {
       if (this.#forgets) this.#forgetOldConversations();
     }
     if (!text) return [];
-    const messages = this.#readMessages(entry, "server", text, http.conversation, http);
+    const messages = this.#readMessages(entry, "server", text, http.conversation, http, parsed);
     for (const message of messages) http.received.push(message);
     return messages;
   }

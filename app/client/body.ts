@@ -1,14 +1,15 @@
 import type { BodyReader, HttpResponse } from "../../protocol/http.ts";
 import { parseJson } from "../../protocol/json.ts";
+import { parseInSlices, SLICE_LENGTH } from "../../protocol/json-slices.ts";
 import { DEFAULT_LIMITS, LimitError, type Limits } from "../../protocol/limits.ts";
 import { type SseFrame, SseReader } from "../../protocol/sse.ts";
 
 /** Hands each piece of a body to `onText`, and drops the connection if that throws. */
-async function readPieces(reader: BodyReader, onText: (text: string, bytes: number) => void): Promise<void> {
+async function readPieces(reader: BodyReader, onText: (text: string, bytes: number) => unknown): Promise<void> {
   const decoder = new TextDecoder();
   try {
     for (let step = await reader.read(); !step.done; step = await reader.read()) {
-      onText(decoder.decode(step.value, { stream: true }), step.value.length);
+      await onText(decoder.decode(step.value, { stream: true }), step.value.length);
     }
   } catch (error) {
     reader.cancel().catch(() => {});
@@ -31,16 +32,19 @@ export async function readText(
   return text;
 }
 
-/** Resolves when the stream ends. */
+/** Resolves when the stream ends. If `onFrame` returns a promise, the next frame waits for it. */
 export async function readFrames(
   response: HttpResponse,
-  onFrame: (frame: SseFrame) => void,
+  onFrame: (frame: SseFrame) => unknown,
   maxBytes?: number,
 ): Promise<void> {
   if (!response.body) return;
   const sse = new SseReader(maxBytes);
-  await readPieces(response.body.getReader(), (piece) => {
-    for (const frame of sse.push(piece)) onFrame(frame);
+  await readPieces(response.body.getReader(), async (piece) => {
+    for (const frame of sse.push(piece)) {
+      const handling = onFrame(frame);
+      if (handling instanceof Promise) await handling;
+    }
   });
 }
 
@@ -57,7 +61,20 @@ export function readMessage(text: string, limits: Partial<Limits> | undefined): 
   try {
     return parseJson(text, limits?.maxJsonDepth);
   } catch (error) {
-    if (error instanceof LimitError) throw error;
-    return undefined;
+    return refuseIfPastLimit(error);
   }
+}
+
+/** `readMessage`, handing the value on at once, or later for a message that is long enough to freeze a page. */
+export function withMessage(
+  text: string,
+  limits: Partial<Limits> | undefined,
+  use: (value: unknown) => void,
+): Promise<void> | void {
+  if (text.length <= SLICE_LENGTH || !("document" in globalThis)) return use(readMessage(text, limits));
+  return parseInSlices(text, limits?.maxJsonDepth).catch(refuseIfPastLimit).then(use);
+}
+
+function refuseIfPastLimit(error: unknown): undefined {
+  if (error instanceof LimitError) throw error;
 }

@@ -10,7 +10,7 @@ import { type HttpLink, overlay } from "../http-link.ts";
 import type { ClientOptions } from "../options.ts";
 import { readEventSource } from "./event-source.ts";
 import { httpFailure, quote } from "./http-failure.ts";
-import { deliver, type Outgoing, type Transport, type TransportEvents } from "./transport.ts";
+import { deliver, inTurns, type Outgoing, type Transport, type TransportEvents } from "./transport.ts";
 
 /** HTTP+SSE: one long GET carries all that the server says, and names the address for our POSTs. */
 export class HttpSseTransport implements Transport {
@@ -20,6 +20,7 @@ export class HttpSseTransport implements Transport {
   readonly #options: ClientOptions;
   readonly #events: TransportEvents;
   readonly #stream = new AbortController();
+  readonly #inTurn = inTurns();
   #streamUrl: string;
   #endpoint: string | undefined;
   #isStreaming = false;
@@ -48,7 +49,8 @@ export class HttpSseTransport implements Transport {
         const isExplained = cause instanceof LimitError || cause instanceof ConnectionError || !this.#isStreaming;
         const reason = isExplained ? (cause as Error) : this.#streamLost(cause);
         reject(reason);
-        if (this.#endpoint !== undefined && !this.#stream.signal.aborted) this.#events.closed(reason);
+        if (this.#endpoint !== undefined && !this.#stream.signal.aborted)
+          void this.#inTurn(() => this.#events.closed(reason));
       };
       this.#read((frame) => {
         this.#onFrame(frame);
@@ -105,7 +107,7 @@ export class HttpSseTransport implements Transport {
       }
       this.#endpoint = endpoint;
     } else if (carriesMessage(frame)) {
-      deliver(frame.data, this.#options, this.#events);
+      void this.#inTurn(() => deliver(frame.data, this.#options, this.#events));
     }
   }
 

@@ -3,7 +3,7 @@ import type { Revision } from "../../../protocol/revisions.ts";
 import { type CommandLine, LineReader, type ProcessExit, type ServerProcess } from "../../../protocol/stdio.ts";
 import { ConnectionError } from "../errors.ts";
 import type { ClientOptions } from "../options.ts";
-import { deliver, type Outgoing, type Transport, type TransportEvents } from "./transport.ts";
+import { deliver, inTurns, type Outgoing, type Transport, type TransportEvents } from "./transport.ts";
 
 /** How much of the end of stderr is kept to explain an exit. */
 const STDERR_TAIL_LENGTH = 4000;
@@ -20,8 +20,9 @@ export class StdioTransport implements Transport {
     let lines: LineReader | undefined = new LineReader(limits?.maxMessageBytes);
     const decoder = new TextDecoder();
     let stderr = "";
+    const inTurn = inTurns();
     // Some runtimes begin their output with a byte order mark.
-    const onLine = (line: string): void => deliver(line.replace(/^\uFEFF/, ""), options, events);
+    const onLine = (line: string): void => void inTurn(() => deliver(line.replace(/^\uFEFF/, ""), options, events));
 
     this.#process = (log ? recordSpawn(spawn, log, limits?.maxMessageBytes) : spawn)(commandLine, {
       stdout(chunk) {
@@ -37,7 +38,7 @@ export class StdioTransport implements Transport {
       },
       exit(exit) {
         if (lines?.unfinished) onLine(lines.unfinished);
-        events.closed(exitFailure(commandLine.command, exit, stderr));
+        void inTurn(() => events.closed(exitFailure(commandLine.command, exit, stderr)));
       },
     });
   }

@@ -4,7 +4,7 @@ import { isStatelessErrorCode, kindOf } from "../../../protocol/jsonrpc.ts";
 import { LimitError } from "../../../protocol/limits.ts";
 import { has, type Revision } from "../../../protocol/revisions.ts";
 import { carriesMessage } from "../../../protocol/sse.ts";
-import { discardBody, readFrames, readMessage, readText } from "../body.ts";
+import { discardBody, readFrames, readMessage, readText, withMessage } from "../body.ts";
 import { ConnectionError } from "../errors.ts";
 import { type HttpLink, overlay, type Reply } from "../http-link.ts";
 import type { ClientOptions } from "../options.ts";
@@ -65,8 +65,11 @@ export class StreamableHttpTransport implements Transport {
     const text = await readText(response, this.#options.limits?.maxMessageBytes).catch((error: unknown) => {
       throw error instanceof LimitError ? error : cutShort(error);
     });
-    const value = readMessage(text, this.#options.limits);
-    if (value !== undefined) this.#events.message(value, outgoing);
+    await withMessage(
+      text,
+      this.#options.limits,
+      (value) => value !== undefined && this.#events.message(value, outgoing),
+    );
     if (outgoing.isWaiting() && !(response.status === 202 && this.isListening)) throw httpFailure(reply, text);
   }
 
@@ -87,10 +90,11 @@ export class StreamableHttpTransport implements Transport {
         cursor.lastEventId = frame.id ?? cursor.lastEventId;
         cursor.retryMs = frame.retry ?? cursor.retryMs;
         if (!carriesMessage(frame)) return;
-        const value = readMessage(frame.data, limits);
-        if (value === undefined) cursor.unreadable = frame.data;
-        else this.#events.message(value, origin);
-        afterMessage?.();
+        return withMessage(frame.data, limits, (value) => {
+          if (value === undefined) cursor.unreadable = frame.data;
+          else this.#events.message(value, origin);
+          afterMessage?.();
+        });
       },
       limits?.maxMessageBytes,
     );

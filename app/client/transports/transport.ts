@@ -1,5 +1,6 @@
+import { LimitError } from "../../../protocol/limits.ts";
 import type { Revision, TransportKind } from "../../../protocol/revisions.ts";
-import { readMessage } from "../body.ts";
+import { withMessage } from "../body.ts";
 import type { ClientOptions } from "../options.ts";
 
 /** One text on its way to the server. */
@@ -41,12 +42,26 @@ export interface Transport {
 }
 
 /** Passes on a text from a channel that many requests share. One that isn't JSON is only for the log to show. */
-export function deliver(text: string, { limits }: ClientOptions, events: TransportEvents): void {
-  let value: unknown;
-  try {
-    value = readMessage(text, limits);
-  } catch (error) {
-    events.unreadable(error as Error);
+export function deliver(text: string, { limits }: ClientOptions, events: TransportEvents): Promise<void> | void {
+  function refuse(error: unknown): void {
+    if (!(error instanceof LimitError)) throw error;
+    events.unreadable(error);
   }
-  if (value !== undefined) events.message(value);
+  try {
+    return withMessage(text, limits, (value) => value !== undefined && events.message(value))?.catch(refuse);
+  } catch (error) {
+    refuse(error);
+  }
+}
+
+/** Runs steps in order: each at once, unless an earlier one returned a promise that hasn't settled. */
+export function inTurns(): (step: () => Promise<void> | void) => Promise<void> | void {
+  let last: Promise<void> | undefined;
+  return (step) => {
+    const turn = (last ? last.then(step) : step())?.finally(() => {
+      if (last === turn) last = undefined;
+    }) as Promise<void> | undefined;
+    last = turn;
+    return turn;
+  };
 }

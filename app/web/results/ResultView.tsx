@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { stringifyJson } from "../../../protocol/json.ts";
+import { stringifyInSlices } from "../../../protocol/json-slices.ts";
 import { RpcError } from "../../../protocol/jsonrpc.ts";
 import type { Tool } from "../../../protocol/messages.ts";
 import type { Revision } from "../../../protocol/revisions.ts";
@@ -124,7 +125,8 @@ function useExamination(value: unknown, subject: ResultSubject | undefined): Exa
     if (value === undefined) return;
     let isWanted = true;
     const timer = setTimeout(async () => {
-      const json = stringifyJson(value);
+      const json = await stringifyInSlices(value);
+      if (!isWanted) return;
       const measured = { of: value, json, bytes: byteLength(json) };
       setExamination(measured);
       if (!subject) return;

@@ -46,7 +46,7 @@ export function blameOutcome(outcome: Outcome): Blame | undefined {
 }
 
 function blameError(error: unknown): Blame {
-  const explanation = errorText(error);
+  const explanation = errorText(error).replace("with --timeout", 'under "_meta and time-out"');
   if (error instanceof RpcError) {
     const meaning = MEANINGS.get(error.code) ?? "The code is the server's own.";
     const title = `The server answered with JSON-RPC error ${error.code}`;

@@ -86,14 +86,16 @@ export function Timeline({ log, name = "mcpscope", actions, highlight, onResend,
         </Notice>
       )}
       {snapshot.judgeProblem && <Notice tone="warn">The rules are not being checked: {snapshot.judgeProblem}.</Notice>}
-      <Split
-        id="timeline-detail"
-        direction={isWide ? "row" : "column"}
-        size={isWide ? "52%" : "38%"}
-        label="Resize the detail"
-        first={snapshot.showsDiagram ? diagram : list}
-        second={detail}
-      />
+      {isWide !== undefined && (
+        <Split
+          id="timeline-detail"
+          direction={isWide ? "row" : "column"}
+          size={isWide ? "52%" : "38%"}
+          label="Resize the detail"
+          first={snapshot.showsDiagram ? diagram : list}
+          second={detail}
+        />
+      )}
     </section>
   );
 }
@@ -111,15 +113,13 @@ function NoRows({ model, snapshot }: { model: TimelineModel; snapshot: TimelineS
 }
 
 /** The detail goes beside the list where the pane is wider than it is tall, and below it otherwise. */
-function useIsWide(element: { current: HTMLElement | null }): boolean {
-  const [isWide, setWide] = useState(true);
+function useIsWide(element: { current: HTMLElement | null }): boolean | undefined {
+  const [isWide, setWide] = useState<boolean>();
   useLayoutEffect(() => {
     const pane = element.current;
     if (!pane) return;
-    const measure = (): void => setWide(pane.clientWidth > pane.clientHeight * 1.2);
-    const observer = new ResizeObserver(measure);
+    const observer = new ResizeObserver(() => setWide(pane.clientWidth > pane.clientHeight * 1.2));
     observer.observe(pane);
-    measure();
     return () => observer.disconnect();
   }, [element]);
   return isWide;

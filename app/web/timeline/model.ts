@@ -1,3 +1,4 @@
+import { parseInSlices, SLICE_LENGTH } from "../../../protocol/json-slices.ts";
 import { payloadOf, type WireEntry, type WireLog } from "../../../protocol/wire-log.ts";
 import type { Flag } from "../judging/judging.ts";
 import { createStore } from "../state/store.ts";
@@ -36,6 +37,7 @@ export interface TimelineSnapshot extends TimelineSettings {
 
 /** Work is cut into slices about this long, so that a burst never holds up the page. */
 const SLICE_MS = 12;
+const MIN_DRAW_GAP_MS = 80;
 const MAX_JUDGED_ENTRIES = 2000;
 const MAX_JUDGED_LENGTH = 4_000_000;
 const MAX_FLAGS_IN_ROW = 50;
@@ -57,8 +59,10 @@ export class TimelineModel {
   #judgedTo = 0;
   #judgeProblem: string | undefined;
   #isReading = false;
+  #isParsing = false;
   #isJudging = false;
   #isFrameDue = false;
+  #publishedAt = 0;
 
   constructor(log: WireLog, judge: (entries: WireEntry[]) => Promise<Flag[]>) {
     this.log = log;
@@ -120,7 +124,12 @@ export class TimelineModel {
 
   #read(budgetMs: number): void {
     const deadline = performance.now() + budgetMs;
-    for (const entry of this.log.entries(this.#last?.seq)) {
+    for (const entry of this.#isParsing ? [] : this.log.entries(this.#last?.seq)) {
+      const text = entry.kind === "sse-frame" ? entry.data : "text" in entry ? entry.text : undefined;
+      if (text && text.length > SLICE_LENGTH) {
+        void this.#readLarge(entry, text);
+        break;
+      }
       this.rows.read(entry);
       this.#last = entry;
       if (performance.now() > deadline) {
@@ -131,6 +140,17 @@ export class TimelineModel {
     if (this.log.firstSeq === this.#firstSeq) return;
     this.#firstSeq = this.log.firstSeq;
     this.rows.dropBefore(this.#firstSeq);
+  }
+
+  async #readLarge(entry: WireEntry, text: string): Promise<void> {
+    this.#isParsing = true;
+    const parsed = await parseInSlices(text).catch(() => undefined);
+    this.#isParsing = false;
+    this.rows.read(entry, parsed);
+    // The log may have been cleared meanwhile.
+    if (entry.seq < this.#firstSeq) this.rows.dropBefore(this.#firstSeq);
+    this.#last = entry;
+    this.#readSoon();
   }
 
   /** One batch at a time, and only entries that have their rows. */
@@ -202,14 +222,18 @@ export class TimelineModel {
   #publishNextFrame(): void {
     if (this.#isFrameDue) return;
     this.#isFrameDue = true;
-    requestAnimationFrame(() => {
+    // In a burst, drawing at every frame would take the time that reading needs.
+    const rest = this.#publishedAt + MIN_DRAW_GAP_MS - performance.now();
+    const draw = (): void => {
       this.#isFrameDue = false;
       this.#publish();
-    });
+    };
+    setTimeout(() => requestAnimationFrame(draw), rest);
   }
 
   #publish(): void {
     this.#snapshot = undefined;
+    this.#publishedAt = performance.now();
     this.#changes.update((count) => count + 1);
   }
 }

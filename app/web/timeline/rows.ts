@@ -54,8 +54,8 @@ export class Rows {
     return this.#bySeq.get(seq);
   }
 
-  read(entry: WireEntry): void {
-    const step = this.#traffic.read(entry);
+  read(entry: WireEntry, parsed?: unknown): void {
+    const step = this.#traffic.read(entry, parsed);
     const bytes = byteLength(payloadOf(entry));
     const carrier = step.http && this.#owners.get(step.http);
     if (carrier) this.#attach(carrier, entry, bytes);

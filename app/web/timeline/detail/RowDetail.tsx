@@ -42,7 +42,7 @@ export default function RowDetail({ row, end, onReveal, ...options }: RowDetailP
     </div>
   );
   return (
-    <Tabs label="Parts of the exchange" value={tab} onChange={setChosen} tabs={tabs} end={actions}>
+    <Tabs<TabId> label="Parts of the exchange" value={tab} onChange={setChosen} tabs={tabs} end={actions}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div key={`${row.first.seq} ${tab}`} className="scroll" tabIndex={0}>
         {row.flags && (
