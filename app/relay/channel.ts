@@ -21,6 +21,8 @@ export type ChannelHandler = (channel: Channel, request: unknown) => unknown;
 
 /** How far the relay reads ahead of the page. A browser's socket takes all that it is sent, so it can't be the judge. */
 const WINDOW_BYTES = 1024 * 1024;
+/** As much as a page can take apart in one short task. */
+const GATHERED_BYTES = 32 * 1024;
 
 export class SocketChannel implements Channel {
   backlog = 0;
@@ -31,6 +33,8 @@ export class SocketChannel implements Channel {
   readonly #early: unknown[] = [];
   #onMessage: ((value: unknown) => void) | undefined;
   #wake: (() => void) | undefined;
+  /** What came in this turn of the event loop. A page spends a task on each message, and a burst has thousands. */
+  #unsent: { stream: number; chunks: Uint8Array[]; length: number } | undefined;
   #ended = false;
 
   constructor(id: number, write: (data: string | Uint8Array) => void, onEnd: (cleanedUp: Promise<unknown>) => void) {
@@ -46,7 +50,12 @@ export class SocketChannel implements Channel {
   sendBytes(stream: number, bytes: Uint8Array): void {
     if (this.#ended) return;
     this.backlog += bytes.length;
-    this.#write(packBytes(this.#id, stream, bytes));
+    if (stream !== this.#unsent?.stream) this.#flush();
+    if (!this.#unsent) setImmediate(() => this.#flush());
+    this.#unsent ??= { stream, chunks: [], length: 0 };
+    this.#unsent.chunks.push(bytes);
+    this.#unsent.length += bytes.length;
+    if (this.#unsent.length >= GATHERED_BYTES) this.#flush();
   }
 
   async drained(): Promise<void> {
@@ -94,7 +103,14 @@ export class SocketChannel implements Channel {
     this.#onEnd(settle(this.#closeListeners));
   }
 
+  #flush(): void {
+    const unsent = this.#unsent;
+    this.#unsent = undefined;
+    if (unsent && !this.#ended) this.#write(packBytes(this.#id, unsent.stream, Buffer.concat(unsent.chunks)));
+  }
+
   #sendFrame(frame: Frame): void {
+    this.#flush();
     if (!this.#ended) this.#write(JSON.stringify(frame));
   }
 }
