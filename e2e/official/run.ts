@@ -41,7 +41,9 @@ async function checkMessages(url: string, revision: Revision, schemas: string): 
     if (problem) problems.push(`${problem}\n    in ${stringifyJson(message).slice(0, 400)}`);
   });
   const verdicts = await runServerScenarios(`${proxy.origin}/mcp`, revision).finally(() => proxy.close());
-  for (const { name, status } of verdicts) if (status === "failed") problems.push(`${name} did not pass in this run.`);
+  for (const { name, status, details } of verdicts) {
+    if (status === "failed") problems.push([`${name} did not pass in this run`, ...details].join("\n    "));
+  }
   console.log(`server ${revision}: ${seen} messages checked against the official schema, ${problems.length} problems`);
   for (const problem of problems) console.log(`  FAILED: ${problem}`);
   total[problems.length === 0 ? "passed" : "failed"]++;

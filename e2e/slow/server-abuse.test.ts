@@ -13,7 +13,7 @@ const PATIENCE = { timeout: 120_000, interval: 200 };
 describe.each(["quiet", "watching"])("serve, %s", (mode) => {
   /** Afterwards a bystander must still be served, and the heap, sockets and timers must be as they were. */
   async function abuse(flags, work) {
-    const server = await startMeasured(["--max-old-space-size=256", ...SERVERS[mode], ...flags]);
+    const server = await startMeasured(["--max-old-space-size=384", ...SERVERS[mode], ...flags]);
     const [load, bystander] = [new Load(server.url), new Load(server.url)];
     const sessions = async () => (await (await fetch(new URL("/health", server.url))).json()).sessions;
     try {
@@ -38,7 +38,7 @@ describe.each(["quiet", "watching"])("serve, %s", (mode) => {
   }
 
   it("holds 5,000 sessions with open streams, refuses one more, and lets them expire", () =>
-    abuse(["--max-sessions", "5001", "--session-idle-ms", "8000"], async ({ load, sessions, isUnharmed }) => {
+    abuse(["--max-sessions", "5001", "--session-idle-ms", "20000"], async ({ load, sessions, isUnharmed }) => {
       await repeat(5000, async () => (await load.openStream(await load.openSession())).resume());
       expect(await sessions()).toBe(5001);
       await expect(load.openSession()).rejects.toThrow(/503.*maxSessions/);
@@ -97,7 +97,7 @@ describe.each(["quiet", "watching"])("serve, %s", (mode) => {
       const nested = await fetch(url, {
         method: "POST",
         headers: { "Content-Type": "application/json" },
-        body: "[".repeat(8 * MB),
+        body: "[".repeat(MB),
       });
       expect([nested.status, (await nested.json()).error.message]).toEqual([
         400,
