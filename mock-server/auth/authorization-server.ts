@@ -9,7 +9,7 @@ import { type ConsentQuestion, consentPage, errorPage } from "./consent-page.ts"
 import { readBody } from "./guard.ts";
 import { OAUTH_PATHS, OAuthError, READ_SCOPE, Records, SCOPE_MEANINGS, TEST_CLIENT, TEST_USER } from "./terms.ts";
 
-const CODE_LIFETIME_MS = 60_000;
+const CODE_LIFETIME_MS = 600_000; // The most that OAuth recommends: a code may be redeemed by hand.
 const FORM_TYPE = "application/x-www-form-urlencoded";
 
 interface Code extends Access {
