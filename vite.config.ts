@@ -13,8 +13,14 @@ export default defineConfig({
   root: `${root}app/web`,
   base: "./",
   plugins: [react()],
-  // The build that yaml offers to Node needs Node, and mcpscope/msw also runs in browsers.
-  resolve: { alias: { yaml: `${root}node_modules/yaml/browser/index.js` } },
+  resolve: {
+    alias: {
+      // The build that yaml offers to Node needs Node, and mcpscope/msw also runs in browsers.
+      yaml: `${root}node_modules/yaml/browser/index.js`,
+      // Its browser build needs a document, and Markdown is parsed in a worker.
+      "decode-named-character-reference": `${root}node_modules/decode-named-character-reference/index.js`,
+    },
+  },
   builder: {},
   environments: {
     client: { build: { outDir: `${dist}/app`, emptyOutDir: true, license } },

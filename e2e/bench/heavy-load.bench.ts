@@ -1,4 +1,4 @@
-// The page under heavy load, through the relay: its longest main-thread task, and that nothing was lost.
+// The page under heavy load: its longest main-thread task, and that nothing was lost.
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { CHROMIUM_ARGS, findChromium } from "../../scripts/find-chromium.mjs";
 import { startInspector } from "../support/cli.ts";
@@ -28,6 +28,12 @@ const HEAVY_TOOLS: ScriptedTool[] = [
     },
   },
   { name: "text", reply: () => ({ content: [{ type: "text", text: TEXT }] }) },
+  {
+    name: "markdown",
+    reply: () => ({
+      content: [{ type: "text", text: `${"Some **bold** words, and `code`.\n\n".repeat(900)}# THE END` }],
+    }),
+  },
   {
     name: "records",
     outputSchema: object({ records: { type: "array", items: object({ id: { type: "integer" } }) } }),
@@ -71,7 +77,18 @@ async function lookAround(page: Page, lastWords: string): Promise<void> {
   await see(page, ".timeline .detail-section", "MB");
 }
 
-const LOADS: { name: string; tools: ScriptedTool[]; act(page: Page): Promise<void> }[] = [
+async function readBurst(page: Page): Promise<void> {
+  await run(page, "burst");
+  await see(page, ".result-view", "burst over");
+  await see(page, ".timeline-row", "×20,000");
+  await click(page, ".timeline-row", "tools/call");
+  await click(page, ".timeline .tab", "Frames");
+  await click(page, ".timeline-row", "×20,000");
+  await page.fill(".timeline-search", "tick 12345");
+  await see(page, ".timeline-count", "1 of");
+}
+
+const LOADS: { name: string; tools: ScriptedTool[]; isDirect?: true; act(page: Page): Promise<void> }[] = [
   {
     name: "2,000 tools",
     tools: MANY_TOOLS,
@@ -86,20 +103,8 @@ const LOADS: { name: string; tools: ScriptedTool[]; act(page: Page): Promise<voi
       await see(page, ".result-view", "Success");
     },
   },
-  {
-    name: "20,000 notifications in a burst",
-    tools: HEAVY_TOOLS,
-    async act(page) {
-      await run(page, "burst");
-      await see(page, ".result-view", "burst over");
-      await see(page, ".timeline-row", "×20,000");
-      await click(page, ".timeline-row", "tools/call");
-      await click(page, ".timeline .tab", "Frames");
-      await click(page, ".timeline-row", "×20,000");
-      await page.fill(".timeline-search", "tick 12345");
-      await see(page, ".timeline-count", "1 of");
-    },
-  },
+  { name: "20,000 notifications in a burst", tools: HEAVY_TOOLS, act: readBurst },
+  { name: "the same burst and no relay", tools: HEAVY_TOOLS, act: readBurst, isDirect: true },
   {
     name: "a 10 MB text result",
     tools: HEAVY_TOOLS,
@@ -107,6 +112,14 @@ const LOADS: { name: string; tools: ScriptedTool[]; act(page: Page): Promise<voi
       await run(page, "text");
       await see(page, ".result-view", "10.2 MB");
       await lookAround(page, "THE END");
+    },
+  },
+  {
+    name: "30 kB of Markdown",
+    tools: HEAVY_TOOLS,
+    async act(page) {
+      await run(page, "markdown");
+      await see(page, ".markdown h3", "THE END");
     },
   },
   {
@@ -145,7 +158,11 @@ function longestTaskMs(trace: Buffer): number {
   return tasks.reduce((longest, { tdur = 0 }) => Math.max(longest, tdur), 0) / 1000;
 }
 
-async function measure(browser: Browser, pageUrl: string, { name, tools, act }: (typeof LOADS)[number]): Promise<Row> {
+async function measure(
+  browser: Browser,
+  pageUrl: string,
+  { name, tools, isDirect, act }: (typeof LOADS)[number],
+): Promise<Row> {
   const server = await serveScript(tools);
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   try {
@@ -153,6 +170,8 @@ async function measure(browser: Browser, pageUrl: string, { name, tools, act }: 
     await page.goto(pageUrl);
     const box = page.getByRole("textbox", { name: "URL or command" });
     await box.fill(server.url);
+    await page.getByRole("button", { name: "Options" }).click();
+    await page.getByLabel("Route").selectOption(isDirect ? "direct" : "relay");
     await page.evaluate(OBSERVE);
     await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
     await box.press("Enter");

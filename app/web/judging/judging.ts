@@ -4,6 +4,7 @@ import type { Problem } from "../../../protocol/problem.ts";
 import type { Revision } from "../../../protocol/revisions.ts";
 import type { WireEntry } from "../../../protocol/wire-log.ts";
 import type { Finding } from "../../conformance/report.ts";
+import { jobsFor } from "../state/worker-jobs.ts";
 
 /** A finding, tied to the entry that showed it. */
 export type Flag = Pick<Finding, "rule" | "verdict" | "binds" | "level" | "message" | "fix" | "spec"> & { seq: number };
@@ -26,31 +27,8 @@ export type Job =
   | { kind: "forget"; log: number }
   | ({ kind: "result"; json: string } & ResultSubject);
 
-type Reply = { answer?: unknown; error?: string };
-
-/** The worker answers in order. */
-const waiting: ((reply: Reply) => void)[] = [];
-let worker: Worker | undefined;
+const submit = jobsFor<Job>(() => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }));
 let lastLog = 0;
-
-function start(): Worker {
-  const started = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
-  started.onmessage = ({ data }: MessageEvent<Reply>) => waiting.shift()?.(data);
-  started.onerror = () => {
-    started.terminate();
-    worker = undefined;
-    for (const settle of waiting.splice(0)) settle({ error: "its code could not be loaded" });
-  };
-  return started;
-}
-
-function submit<Answer>(job: Job): Promise<Answer> {
-  return new Promise((resolve, reject) => {
-    worker ??= start();
-    worker.postMessage(job);
-    waiting.push(({ answer, error }) => (error === undefined ? resolve(answer as Answer) : reject(new Error(error))));
-  });
-}
 
 /** The result goes as text, which is copied to a worker many times faster than objects are. */
 export function checkResultText(subject: ResultSubject, json: string): Promise<ResultCheck> {

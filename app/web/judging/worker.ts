@@ -1,6 +1,7 @@
 // Judges traffic and results away from the main thread: one large message can take seconds to check.
 import { tryParseJson } from "../../../protocol/json.ts";
 import { Judge } from "../../conformance/judge.ts";
+import { answerJobs } from "../state/worker-jobs.ts";
 import { checkCallResult } from "./check-result.ts";
 import type { Flag, Job } from "./judging.ts";
 
@@ -28,10 +29,4 @@ function perform(job: Job): unknown {
     );
 }
 
-addEventListener("message", ({ data: job }: MessageEvent<Job>) => {
-  try {
-    postMessage({ answer: perform(job) });
-  } catch (error) {
-    postMessage({ error: String(error) });
-  }
-});
+answerJobs(perform);

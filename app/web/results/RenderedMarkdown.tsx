@@ -1,13 +1,16 @@
-import { memo, type ReactNode, useState } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import remarkGfm from "remark-gfm";
+import type { Root } from "hast";
+import { type Components, toJsxRuntime } from "hast-util-to-jsx-runtime";
+import { type ReactNode, useEffect, useState } from "react";
+import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 import { isWebUrl } from "../../../protocol/http.ts";
+import { jobsFor } from "../state/worker-jobs.ts";
 import { Button } from "../ui/Button.tsx";
 import { SafeLink } from "../ui/SafeLink.tsx";
 
-const PLUGINS = [remarkGfm];
+const parse = jobsFor<string>(() => new Worker(new URL("./markdown-worker.ts", import.meta.url), { type: "module" }));
 
-const COMPONENTS: Components = {
+/** Addresses reach these unchanged: they alone decide what may be opened or loaded. */
+const COMPONENTS: Partial<Components> = {
   a: ({ href, children }) => <SafeLink href={href}>{children}</SafeLink>,
   img: ({ src, alt }) => <Picture key={src} address={src ?? ""} alt={alt ?? ""} />,
   // The page's own headings stay above any that a server writes.
@@ -16,16 +19,19 @@ const COMPONENTS: Components = {
   input: ({ checked }) => (checked ? "☑" : "☐"),
 };
 
-export default memo(function RenderedMarkdown({ text }: { text: string }): ReactNode {
-  return (
-    <div className="markdown">
-      {/* Addresses pass unchanged: the two components above decide what may be opened or loaded. */}
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(url) => url}>
-        {text}
-      </ReactMarkdown>
-    </div>
-  );
-});
+/** Shows `fallback` until the text is parsed, and for good if it can't be or makes too many elements. */
+export default function RenderedMarkdown({ text, fallback }: { text: string; fallback: ReactNode }): ReactNode {
+  const [rendered, setRendered] = useState<{ text: string; content: ReactNode }>();
+  useEffect(() => {
+    parse<Root | undefined>(text)
+      .then(
+        (tree) =>
+          tree && setRendered({ text, content: toJsxRuntime(tree, { Fragment, jsx, jsxs, components: COMPONENTS }) }),
+      )
+      .catch(() => setRendered(undefined));
+  }, [text]);
+  return rendered?.text === text ? <div className="markdown">{rendered.content}</div> : fallback;
+}
 
 function Picture({ address, alt }: { address: string; alt: string }): ReactNode {
   const [isWanted, setWanted] = useState(false);

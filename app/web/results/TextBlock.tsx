@@ -1,30 +1,25 @@
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { tryParseJson } from "../../../protocol/json.ts";
+import { parseInSlices, SLICE_LENGTH } from "../../../protocol/json-slices.ts";
 import { JsonTree } from "../json/JsonTree.tsx";
 import { LongText } from "../json/LongText.tsx";
 import { Segmented } from "../ui/Tabs.tsx";
 import { CopyButton, DownloadButton } from "../ui/transfer.tsx";
 import { Block } from "./Block.tsx";
 import { fileNameOf, type Source } from "./file-name.ts";
-import { canRenderMarkdown, Markdown } from "./Markdown.tsx";
+import { MAX_MARKDOWN_LENGTH, Markdown } from "./Markdown.tsx";
 
 type View = "text" | "tree" | "markdown";
 
 const LABELS = { text: "Text", tree: "Tree", markdown: "Markdown" };
-/** Longer JSON is parsed only when the tree is asked for. */
-const MAX_EAGER_JSON = 1_000_000;
 const MARKDOWN_SIGNS = /^(#{1,6} \S|```|\|.+\|$|[-*] .+\n[-*] )|\*\*\S[^*\n]*\*\*|\]\(\S/m;
 
 export function TextBlock({ kind, text, uri, mimeType, facts = [] }: Source & { text: string }): ReactNode {
   const [chosen, setChosen] = useState<View>();
-  const isParsed = /^\s*[[{]/.test(text) && (text.length <= MAX_EAGER_JSON || chosen === "tree");
-  const json = useMemo(() => (isParsed ? tryParseJson(text) : undefined), [text, isParsed]);
-  const rich = useMemo(
-    () => richViewOf(text, mimeType, isParsed ? json !== undefined : undefined),
-    [text, mimeType, isParsed, json],
-  );
-  const isDeferred = rich === "tree" && !isParsed;
-  const view = rich && chosen !== "text" && !isDeferred ? rich : "text";
+  const json = useJson(text);
+  const isMarkdown = useMemo(() => looksLikeMarkdown(text, mimeType), [text, mimeType]);
+  const rich: View | undefined = json !== undefined ? "tree" : isMarkdown ? "markdown" : undefined;
+  const view = rich && chosen !== "text" ? rich : "text";
   const options = rich && [rich, "text" as const].map((id) => ({ id, label: LABELS[id] }));
   const actions = (
     <>
@@ -48,9 +43,23 @@ export function TextBlock({ kind, text, uri, mimeType, facts = [] }: Source & { 
   );
 }
 
-function richViewOf(text: string, mimeType: unknown, isJson: boolean | undefined): View | undefined {
-  if (isJson ?? /^\s*[[{]/.test(text)) return "tree";
-  if (!canRenderMarkdown(text)) return undefined;
-  const isMarkdown = typeof mimeType === "string" ? /markdown/i.test(mimeType) : MARKDOWN_SIGNS.test(text);
-  return isMarkdown ? "markdown" : undefined;
+function looksLikeMarkdown(text: string, mimeType: unknown): boolean {
+  if (text.length > MAX_MARKDOWN_LENGTH) return false;
+  return typeof mimeType === "string" ? /markdown/i.test(mimeType) : MARKDOWN_SIGNS.test(text);
+}
+
+/** The object or array that a text holds, if any: at once for a short text, and a little later for a long one. */
+function useJson(text: string): unknown {
+  const mayBeJson = /^\s*[[{]/.test(text);
+  const isLong = text.length > SLICE_LENGTH;
+  const short = useMemo(() => (mayBeJson && !isLong ? tryParseJson(text) : undefined), [text, mayBeJson, isLong]);
+  const [long, setLong] = useState<{ text: string; value: unknown }>();
+  useEffect(() => {
+    if (mayBeJson && isLong)
+      parseInSlices(text).then(
+        (value) => setLong({ text, value }),
+        () => setLong(undefined),
+      );
+  }, [text, mayBeJson, isLong]);
+  return long?.text === text ? long.value : short;
 }

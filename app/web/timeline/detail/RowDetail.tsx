@@ -32,8 +32,8 @@ export default function RowDetail({ row, end, onReveal, ...options }: RowDetailP
     { id: "timing", label: "Timing", has: true },
   ];
   const tabs = all.filter(({ has }) => has);
-  const preferred = [chosen, !hasMessages && hasFrames && "frames"].find((id) => tabs.some((tab) => tab.id === id));
-  const tab = preferred || (tabs[0]?.id ?? "raw");
+  const offered = (id: TabId | undefined): TabId | undefined => tabs.find((tab) => tab.id === id)?.id;
+  const tab = offered(chosen) ?? offered("messages") ?? offered("frames") ?? offered("headers") ?? "raw";
 
   const actions = (
     <div className="detail-actions">
