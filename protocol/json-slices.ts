@@ -1,6 +1,7 @@
 // JSON of many megabytes, read and written a slice at a time: one native call would hold up a page for too long.
 import { endOfString, isObject, type JsonObject, parseJson, stringifyJson } from "./json.ts";
 import { DEFAULT_LIMITS } from "./limits.ts";
+import { pause } from "./pause.ts";
 
 /** Text up to this long is parsed in one go. */
 export const SLICE_LENGTH = 500_000;
@@ -31,13 +32,7 @@ async function withPauses<Result>(steps: Steps<Result>): Promise<Result> {
     const step = steps.next();
     if (step.done) return step.value;
     if (performance.now() - busySince < BUSY_MS) continue;
-    // Not a timer, which a hidden tab would get once a second at best.
-    const { port1, port2 } = new MessageChannel();
-    await new Promise((resume) => {
-      port1.onmessage = resume;
-      port2.postMessage(0);
-    });
-    port1.close();
+    await pause();
     busySince = performance.now();
   }
 }

@@ -64,6 +64,34 @@ test("frames appear as they arrive, repeats fold, and a broken rule is flagged a
   await expect(app.result).toContainText("Success");
 });
 
+test("a long list follows its end until the user scrolls away, and draws only what is in sight", async ({
+  app,
+  page,
+  script,
+}) => {
+  let sent = 0;
+  function reply(_args, notify) {
+    // Letters, since lines that differ only in their numbers would fold.
+    for (let count = 0; count < 300; count++)
+      notify("notifications/message", {
+        level: "info",
+        data: String(++sent).replace(/\d/g, (digit) => "abcdefghij"[digit]),
+      });
+    return { content: [] };
+  }
+  await app.connect((await script([{ name: "chatter", reply }])).url);
+  await app.run("chatter");
+  await expect(rows(page, "message daa")).toBeInViewport();
+  expect(await rows(page).count()).toBeLessThan(60);
+  await page.getByRole("listbox", { name: "Exchanges" }).evaluate((list) => list.scrollTo(0, 0));
+  await expect(rows(page, "tools/list")).toBeInViewport();
+  await app.button("Run").click();
+  await expect(app.timeline).toContainText(/6\d\d rows/);
+  await expect(rows(page, "tools/list")).toBeInViewport();
+  await app.button("Show in the timeline").click();
+  await expect(rows(page, "tools/call").and(page.getByRole("option", { selected: true }))).toBeInViewport();
+});
+
 test("server-everything over stdio: stderr in line, search, pause, compare, resend and clear", async ({
   app,
   page,

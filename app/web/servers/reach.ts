@@ -1,11 +1,11 @@
 // From a config to a target, and the means of getting at it from this page.
-import type { HttpFetch } from "../../../protocol/http.ts";
 import { fillTarget, PlaceholderError, placeholdersOf } from "../../client/host-config/placeholders.ts";
 import type { ClientOptions, Target } from "../../client/options.ts";
 import { createSignIn, type SignIn } from "../auth/sign-in.ts";
 import { readVariables, relay, relayFetch, relayFetchWith, relayProblem, relaySpawn } from "../relay/relay.ts";
 import { isSandboxUrl, sandboxEventSource, sandboxFetch } from "../sandbox-host/sandbox.ts";
 import { type ServerConfig, targetOf } from "./config.ts";
+import { pacedFetch } from "./paced-fetch.ts";
 
 export type Via = "direct" | "relay" | "page";
 
@@ -32,8 +32,6 @@ export class MissingValues extends Error {
   }
 }
 
-const directFetch: HttpFetch = (url, init) => fetch(url, init);
-
 export async function reach(config: ServerConfig): Promise<Reach> {
   const target = await filled(targetOf(config), config);
   if (!("url" in target)) {
@@ -48,7 +46,7 @@ export async function reach(config: ServerConfig): Promise<Reach> {
     inPage: via === "page",
   });
   const options: Reach["options"] = {
-    fetch: { page: sandboxFetch, relay: throughRelay, direct: directFetch }[via],
+    fetch: { page: sandboxFetch, relay: throughRelay, direct: pacedFetch }[via],
     auth: signIn.authorizer,
   };
   if (config.nativeEventSource) options.eventSource = via === "page" ? await sandboxEventSource() : EventSource;

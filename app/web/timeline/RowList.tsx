@@ -36,19 +36,22 @@ export function RowList({ model, snapshot, highlight }: RowListProps): ReactNode
     useFlushSync: false,
   });
   // An open fold's own line has the same row as its last member, so it is told apart by its id.
-  const [activeFold, setActiveFold] = useState<number>();
+  const [picked, setPicked] = useState<Line>();
+  const activeFold = picked?.row === selected ? picked?.fold?.id : undefined;
   const isActive = ({ row, fold }: Line): boolean =>
     activeFold === undefined ? row === selected : fold?.id === activeFold;
-  const active = selected || activeFold !== undefined ? lines.findLastIndex(isActive) : -1;
+  const active = selected ? lines.findLastIndex(isActive) : -1;
   const height = virtualizer.scrollRect?.height;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the end moves when either of them changes
   useLayoutEffect(() => {
-    if (followsEnd.current && !selected) scroller.current?.scrollTo({ top: lines.length * ROW_HEIGHT });
-    else if (followsEnd.current && scroller.current) {
-      // New rows push the list up, but never so far that the selected one goes out of sight.
-      scroller.current.scrollTo({ top: active === -1 ? lines.length * ROW_HEIGHT : active * ROW_HEIGHT });
-    }
+    const list = scroller.current;
+    if (!list || !followsEnd.current) return;
+    const end = lines.length * ROW_HEIGHT - list.clientHeight;
+    const activeTop = active * ROW_HEIGHT;
+    // New rows push the list up, but never so far that the selected one goes out of sight.
+    followsEnd.current = activeTop < list.scrollTop - 1 || activeTop >= end;
+    list.scrollTo({ top: followsEnd.current ? end : activeTop });
   }, [lines.length, height]);
 
   const showActive = useEffectEvent(() => active !== -1 && virtualizer.scrollToIndex(active));
@@ -57,7 +60,7 @@ export function RowList({ model, snapshot, highlight }: RowListProps): ReactNode
 
   function select(line: Line | undefined): void {
     if (!line) return;
-    setActiveFold(line.fold?.id);
+    setPicked(line);
     model.change({ selected: line.row });
   }
 
@@ -95,7 +98,6 @@ export function RowList({ model, snapshot, highlight }: RowListProps): ReactNode
     lastTop.current = scrollTop;
   }
 
-  if (!selected && activeFold !== undefined) setActiveFold(undefined);
   const items = virtualizer
     .getVirtualItems()
     .flatMap(({ index, start }) => (lines[index] ? { line: lines[index], index, start } : []));

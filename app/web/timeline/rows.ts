@@ -78,6 +78,7 @@ export class Rows {
     for (const row of this.list) {
       if (isKept(row.first)) continue;
       row.isListed = isKept(row.last);
+      if (!row.isListed) this.#waiting.delete(row);
       row.entries = row.entries.filter(isKept);
       // A stream may stay open all day, and would otherwise hold on to every frame.
       if (row.http) row.http.frames = row.http.frames.filter(isKept);
