@@ -80,8 +80,8 @@ function ServerCheck({ server }: { server: OpenServer }): ReactNode {
         <RunView run={run} name={name} />
       ) : (
         <EmptyState title={`Check ${name} against the specification`}>
-          Press Run check. It opens connections of its own, and your HTTP connection is closed meanwhile. Some of what
-          it sends is malformed on purpose. It calls only tools annotated as read-only, unless you allow more.
+          Press Run check. It opens connections of its own, and some of what it sends is malformed on purpose. It calls
+          only tools annotated as read-only, unless you allow more.
         </EmptyState>
       )}
       {isChoosing && <CallsDialog server={server} settings={checker.settings} onClose={() => setChoosing(false)} />}

@@ -8,9 +8,9 @@ import { type CheckReport, type Origin, presentReport } from "../../conformance/
 import { runCheck } from "../../conformance/run/check.ts";
 import type { CheckProgress } from "../../conformance/run/options.ts";
 import type { SignIn } from "../auth/sign-in.ts";
+import { holdHandshakes } from "../servers/handshake-gate.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 import { knownSecrets } from "../servers/secrets.ts";
-import { servers } from "../servers/servers.ts";
 import { createStore, type Store } from "../state/store.ts";
 import { errorText } from "../ui/error-text.ts";
 
@@ -62,15 +62,11 @@ export async function startCheck(server: OpenServer): Promise<void> {
   const findings: Finding[] = [];
   const update = (change: Partial<Run>): void => run.update((current) => current && { ...current, ...change });
   run.set({ log, report: presentReport(EMPTY), stop: () => abort.abort() });
-  let isPaused = false;
   try {
     const { target, via, options, signIn } = await server.reach();
     const origin: Origin = { ...target, known: knownSecrets(server.config.get()) };
     update({ signIn });
-    // A server with one session drops the check's each time the inspector renews its own, and would be blamed for it.
-    isPaused = "url" in target && via !== "page" && server.connection.get().status !== "idle";
-    if (isPaused) await server.disconnect();
-    const report = await runCheck(target, {
+    const running = runCheck(target, {
       ...{ fetch: options.fetch, spawn: options.spawn, auth: options.auth, log, revision },
       restrictedFetch: via !== "relay",
       noCalls: !callsReadOnly,
@@ -82,11 +78,10 @@ export async function startCheck(server: OpenServer): Promise<void> {
         update({ report: presentReport({ ...EMPTY, results: findings }, {}, origin) });
       },
     });
-    update({ report: presentReport(report, {}, origin), stop: undefined });
+    update({ report: presentReport(await holdHandshakes(server, running), {}, origin), stop: undefined });
   } catch (error) {
     update({ error: errorText(error), stop: undefined });
   }
-  if (isPaused && servers.get().includes(server) && server.connection.get().status === "idle") await server.connect();
 }
 
 export async function lintFile(file: File): Promise<string[]> {

@@ -8,6 +8,7 @@ import { inputHandlers } from "../input/questions.ts";
 import { relay, relayFetch } from "../relay/relay.ts";
 import { errorText } from "../ui/error-text.ts";
 import { followClient } from "./follow-client.ts";
+import { gated } from "./handshake-gate.ts";
 import { expireLists } from "./lists.ts";
 import { comesBack, watchLiveness } from "./liveness.ts";
 import type { OpenServer } from "./open-server.ts";
@@ -85,6 +86,7 @@ export class Connector {
     return {
       ...launch,
       ...reach.options,
+      fetch: reach.options.fetch && gated(this.#server, reach.options.fetch),
       ...inputHandlers(replies, questions),
       log,
       signal,
