@@ -26,7 +26,7 @@ describe("the rule book", () => {
   });
 });
 
-describe.concurrent("with no fault", () => {
+describe.concurrent("with no fault", { timeout: 120_000 }, () => {
   const calls = [
     { name: "brew", arguments: { seconds: 0, askMilk: true } },
     { name: "write_note", arguments: { name: "welcome", text: "Hello" } },

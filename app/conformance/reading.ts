@@ -65,27 +65,31 @@ export function isTurnedAway(exchange: HttpExchange | undefined): boolean {
   return TURNED_AWAY.has(status) || (status >= 300 && status < 400);
 }
 
+/** Whether the server says that the request's session is over, which it may do at any time. */
+export function isSessionGone(exchange: HttpExchange | undefined): boolean {
+  if (exchange?.response?.status !== 404 || codeOf(exchange.sent[0]?.call) === ErrorCode.methodNotFound) return false;
+  return (
+    exchange.conversation.transport === "sse" || headerValue(exchange.request.headers, HEADER.sessionId) !== undefined
+  );
+}
+
 /** Whether the server has answered the request itself, rather than refused the HTTP around it. */
 export function isAnswered({ request, response }: Call): boolean {
-  if (!response || isTurnedAway(request.http)) return false;
+  if (!response || isTurnedAway(request.http) || isSessionGone(request.http)) return false;
   return isSuccess(request.http?.response?.status ?? 200) || String(response.id) === String(request.id);
 }
 
 /** Whether a request was sound as far as its method's own params, and was answered on its merits. */
 export function isOrdinary(call: Call): boolean {
   const { request, params } = call;
-  if (!isAnswered(call) || isMalformed(request) || call.cancellation) return false;
-  const { revision, conversation, http } = request;
-  const status = http?.response?.status;
+  const isWrongType = [406, 415].includes(request.http?.response?.status ?? 0);
+  if (!isAnswered(call) || isMalformed(request) || isWrongType || call.cancellation) return false;
+  const { revision, conversation } = request;
   if (!revision || has(revision, "handshake")) {
     // A server may echo the id while it refuses a request for want of a session.
-    const session = http && headerValue(http.request.headers, HEADER.sessionId);
     const isOutside =
       call !== conversation.initialize && (!conversation.initialize || conversation.ended !== undefined);
-    return !(
-      call.response?.kind === "error" &&
-      (isOutside || (status === 404 && session !== undefined && codeOf(call) !== ErrorCode.methodNotFound))
-    );
+    return !(isOutside && call.response?.kind === "error");
   }
   const isComplete =
     isRevision(dig(params, "_meta", META.protocolVersion)) && isObject(dig(params, "_meta", META.clientCapabilities));

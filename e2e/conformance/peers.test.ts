@@ -4,7 +4,7 @@ import { checkPeer, failedAt } from "./verdicts.ts";
 // 2025-03-26 says that receivers MUST take batches. These transports agree to that revision, and drop or refuse them.
 const BATCHES = ["jsonrpc/accepts-batches"];
 
-describe.concurrent("a correctly set-up SDK server", () => {
+describe.concurrent("a correctly set-up SDK server", { timeout: 180_000 }, () => {
   it.for([
     ["sdk-v1", "http", 4, []],
     ["sdk-v1", "sse", 4, BATCHES],

@@ -182,3 +182,7 @@ export function violation(
 ): Fault {
   return { id, summary, group: "spec", start, ...where };
 }
+
+export function set(fields: JsonObject): (target: JsonObject) => void {
+  return (target) => void Object.assign(target, fields);
+}

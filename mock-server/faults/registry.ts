@@ -4,18 +4,24 @@ import { BASE_FAULTS } from "./base-protocol.ts";
 import type { Fault } from "./fault.ts";
 import { FRAMING_FAULTS } from "./framing.ts";
 import { HOST_FAULTS } from "./host-limits.ts";
+import { LIFECYCLE_FAULTS } from "./lifecycle.ts";
 import { LONG_CALL_FAULTS } from "./long-calls.ts";
 import { NETWORK_FAULTS } from "./network.ts";
 import { OFFERING_FAULTS } from "./offerings.ts";
+import { TASK_FAULTS } from "./tasks.ts";
+import { TOOL_FAULTS } from "./tools.ts";
 import { TRANSPORT_FAULTS } from "./transports.ts";
 
 export const FAULTS: readonly Fault[] = [
   ...BASE_FAULTS,
+  ...LIFECYCLE_FAULTS,
   ...TRANSPORT_FAULTS,
   ...FRAMING_FAULTS,
+  ...TOOL_FAULTS,
   ...OFFERING_FAULTS,
   ...LONG_CALL_FAULTS,
   ...ASKING_FAULTS,
+  ...TASK_FAULTS,
   ...HOST_FAULTS,
   ...AUTH_FAULTS,
   ...NETWORK_FAULTS,

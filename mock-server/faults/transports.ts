@@ -5,7 +5,6 @@ import { ErrorCode, kindOf } from "../../protocol/jsonrpc.ts";
 import { META } from "../../protocol/messages.ts";
 import { isRevision, LATEST_REVISION, revisionsWith } from "../../protocol/revisions.ts";
 import { routingHeaders } from "../../protocol/routing-headers.ts";
-import { refuseInitialize } from "./base-protocol.ts";
 import { methodOf, paramsOf, type Start, violation } from "./edits.ts";
 import type { Fault } from "./fault.ts";
 import {
@@ -17,6 +16,7 @@ import {
   refuseRequest,
   withHeaders,
 } from "./http-edits.ts";
+import { refuseInitialize } from "./lifecycle.ts";
 
 function versionIn(message: unknown): unknown {
   return dig(message, "params", "_meta", META.protocolVersion);
@@ -178,6 +178,23 @@ export const TRANSPORT_FAULTS: Fault[] = [
         !versionIn(message) &&
         request.headers.get(HEADER.protocolVersion) !== LATEST_REVISION && { status: 404 },
     ),
+  ),
+  violation(
+    "serve-without-session",
+    "Takes a request without a session id for one of the latest session.",
+    (context) => {
+      let latest: string | null = null;
+      return editRequestHeaders((headers, message) => {
+        latest = headers.get(HEADER.sessionId) ?? latest;
+        if (
+          latest &&
+          methodOf(message) === "tools/list" &&
+          !versionIn(message) &&
+          headers.get(HEADER.protocolVersion) !== LATEST_REVISION
+        )
+          headers.set(HEADER.sessionId, latest);
+      })(context);
+    },
   ),
   violation("unknown-session-gets-400", "Answers a session id that it never issued with 400.", unknownSessionGets400),
   violation(

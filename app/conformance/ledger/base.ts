@@ -132,7 +132,7 @@ export const BASE_TOPICS: Topic[] = [
       checked("Replay only the stream that is resumed, and let ids identify it", "http/replays-own-stream"),
       checked("Make session ids of visible ASCII", "http/session-id-is-visible-ascii"),
       checked("Make session ids unique and secure", "http/session-id-is-unguessable"),
-      checked("Answer a missing session id with 400", "http/missing-session-is-400"),
+      checked("Answer a missing session id with 400", "http/missing-session-is-400", "http/session-id-is-required"),
       checked(
         "Answer an ended session with 404",
         "http/ended-session-is-404",

@@ -24,7 +24,7 @@ export const FEATURE_TOPICS: Topic[] = [
       checked("Repeat structured content as text", "tools/structured-as-text"),
       checked("Offer resources if results embed them", "tools/embedding-needs-resources"),
       checked("Use `x-mcp-header` within its constraints", "tools/header-annotations"),
-      checked("Report an unknown tool as a protocol error", "tools/unknown-tool"),
+      checked("Report an unknown tool as a protocol error", "tools/unknown-tool", "tools/unknown-tool-code"),
       checked("Report a tool's own failure in its result", "tools/failure-in-result"),
       checked("Validate tool inputs", "tools/validates-input"),
       unchecked(

@@ -1,7 +1,7 @@
 // What the server declares, against what it does.
 import { dig, isObject } from "../../../protocol/json.ts";
 import { ErrorCode } from "../../../protocol/jsonrpc.ts";
-import { LISTS, META } from "../../../protocol/messages.ts";
+import { LISTS, LOG_LEVELS, type LogLevel, META } from "../../../protocol/messages.ts";
 import { briefly } from "../../../protocol/problem.ts";
 import { has, REVISIONS, type Revision } from "../../../protocol/revisions.ts";
 import type { Call } from "../../../protocol/traffic.ts";
@@ -120,7 +120,12 @@ const honoured = rule({
       call.params?.cursor === undefined &&
       isPlain &&
       (call.request.http?.response?.status ?? 200) !== 400;
-    if (!isFirstPage && (codeOf(call) !== ErrorCode.methodNotFound || isAboutItem(call, context))) return undefined;
+    const isValidLevel =
+      call.method === "logging/setLevel" &&
+      LOG_LEVELS.includes(call.params?.level as LogLevel) &&
+      codeOf(call) === ErrorCode.invalidParams;
+    if (!isFirstPage && !isValidLevel && (codeOf(call) !== ErrorCode.methodNotFound || isAboutItem(call, context)))
+      return undefined;
     return fail(
       `The server declares ${capability}, but ${nameOf(call)} got ${answerText(call)}.`,
       "a result",

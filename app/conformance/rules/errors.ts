@@ -4,12 +4,12 @@ import { dig, type JsonObject } from "../../../protocol/json.ts";
 import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { META } from "../../../protocol/messages.ts";
 import { briefly } from "../../../protocol/problem.ts";
-import { has, REVISIONS, since } from "../../../protocol/revisions.ts";
+import { REVISIONS, since } from "../../../protocol/revisions.ts";
 import { checkError } from "../../../protocol/schemas/index.ts";
 import type { Call, WireMessage } from "../../../protocol/traffic.ts";
 import { answerText, capitalized, nameOf, nameOfMessage, statusLine } from "../describe.ts";
 import { fail, type Outcome, pass, worstOf } from "../outcome.ts";
-import { codeOf, isAnswered, isMadeUp, isOrdinary, isTurnedAway } from "../reading.ts";
+import { codeOf, isAnswered, isMadeUp, isOrdinary, isSessionGone, isTurnedAway } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
 import { expectCode, expectNoProblems, JSON_RPC, STATELESS } from "./shared.ts";
@@ -42,7 +42,7 @@ async function expectRefusal(server: Subject, content: unknown, code: number, wh
   );
   const status = http?.response?.status ?? 200;
   if (dig(reply?.value, "error", "code") === code || (!reply && status === 400)) return pass;
-  if (session.hasEnded || isTurnedAway(http)) return undefined;
+  if (session.hasEnded || isTurnedAway(http) || isSessionGone(http)) return undefined;
   const silence = http && (server.transport === "http" || !isSuccess(status)) ? statusLine(http) : "no answer";
   const actual = reply ? answerText({ request: reply, response: reply } as Call) : silence;
   return fail(`${what} got ${actual}; expected error ${code}.`, `error ${code}`, actual, http ?? sent, reply);
@@ -106,7 +106,7 @@ const invalidRequest = rule({
   stage: "hazardous",
   async probe(server) {
     const session = await server.session();
-    const valid = (): JsonObject => session.message(has(server.revision, "ping") ? "ping" : "server/discover");
+    const valid = (): JsonObject => session.message(server.harmlessMethod);
     const cases: [JsonObject, string][] = [
       [{ ...valid(), jsonrpc: "1.0" }, 'A request with "jsonrpc": "1.0"'],
       [{ ...valid(), method: undefined }, "A request without a method"],

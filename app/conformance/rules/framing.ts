@@ -2,7 +2,7 @@
 import { isWebUrl, mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
 import { dig, stringifyJson, tryParseJson } from "../../../protocol/json.ts";
 import { briefly } from "../../../protocol/problem.ts";
-import { has, REVISIONS, specUrl } from "../../../protocol/revisions.ts";
+import { REVISIONS, specUrl } from "../../../protocol/revisions.ts";
 import type { HttpExchange } from "../../../protocol/traffic.ts";
 import type { EntryOf } from "../../../protocol/wire-log.ts";
 import { nameOfExchange, statusLine } from "../describe.ts";
@@ -165,7 +165,7 @@ const readsLines = rule({
   async probe(server) {
     const session = await server.session();
     const { link } = session;
-    const method = has(server.revision, "ping") ? "ping" : "server/discover";
+    const method = server.harmlessMethod;
     if (
       !(link instanceof ProcessLink) ||
       !(await session.request(method, undefined, { waitMs: server.wire.patienceMs })).response

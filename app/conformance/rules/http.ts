@@ -1,7 +1,7 @@
 // Streamable HTTP, as far as single requests go.
-import { HEADER, isLoopbackHost, isSuccess, JSON_TYPE, mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
+import { HEADER, isSuccess, JSON_TYPE, mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
 import { briefly } from "../../../protocol/problem.ts";
-import { between, has, REVISIONS, since } from "../../../protocol/revisions.ts";
+import { between, has, REVISIONS } from "../../../protocol/revisions.ts";
 import type { HttpExchange } from "../../../protocol/traffic.ts";
 import { capitalized, nameOfExchange, statusLine } from "../describe.ts";
 import { isMalformed } from "../history.ts";
@@ -22,12 +22,6 @@ import {
 } from "./shared.ts";
 
 const SENDING = httpPage("sending-messages-to-the-server", "sending-messages");
-const SECURITY = {
-  "2024-11-05": "basic/transports#security-warning",
-  "2026-07-28": "basic/transports/streamable-http#security-&-endpoint",
-};
-/** The second gets past a check that only looks at how an origin begins. */
-const FOREIGN_ORIGINS = ["https://mcpscope-check.invalid", "http://localhost.mcpscope-check.invalid"];
 const VERSION_HEADER_ERA = between("2025-06-18", "2025-11-25");
 
 /** A request that changes nothing, in the shared session and with these headers. */
@@ -36,7 +30,7 @@ export async function sendHarmless(
   headers: Record<string, string | undefined>,
 ): Promise<HttpExchange> {
   const session = await server.session();
-  const method = has(server.revision, "ping") ? "ping" : "server/discover";
+  const method = server.harmlessMethod;
   const call = await session.request(method, undefined, {
     headers,
     expectsRefusal: true,
@@ -50,65 +44,6 @@ export async function sendHarmless(
 export function succeeded({ response }: HttpExchange): boolean {
   return isSuccess(response?.status ?? 0);
 }
-
-const origin = rule({
-  id: "http/origin-validated",
-  title: "A request from a foreign web page is refused",
-  level: "must",
-  revisions: REVISIONS,
-  transports: ["http", "sse"],
-  spec: SECURITY,
-  fix: "Compare `Origin` with a list of whole origins, and refuse any other. Otherwise every web page that the user opens can use this server.",
-  faults: ["accept-any-origin"],
-  stage: "disruptive",
-  async probe(server) {
-    if (server.wire.options.restrictedFetch)
-      return notChecked("A page can't choose its Origin. Check through the relay or the command line.");
-    const exchanges: HttpExchange[] = [];
-    for (const Origin of FOREIGN_ORIGINS) exchanges.push(await sendHarmless(server, { Origin }));
-    const session = await server.session();
-    const headers = { Origin: FOREIGN_ORIGINS[0] as string };
-    if (!exchanges.some(succeeded) && has(server.revision, "handshake") && server.transport === "http") {
-      exchanges.push(
-        await server.http({ method: "GET", headers: { Accept: SSE_TYPE, ...session.headers, ...headers } }),
-      );
-      const opening = server.opening();
-      exchanges.push(
-        await server.http({ method: "POST", body: opening.body, headers: { ...opening.headers, ...headers } }),
-      );
-    }
-    const accepted = exchanges.find(succeeded);
-    if (!accepted) return exchanges.some(({ response }) => response) ? pass : undefined;
-    // Which origins are valid is for the server to say, and a public one may welcome all.
-    if (!isLoopbackHost(new URL(accepted.request.url).hostname))
-      return notChecked(
-        "The server accepts a made-up Origin. For a server on the network that may be meant; check it on localhost.",
-      );
-    const what = `${nameOfExchange(accepted)} with the Origin ${requestHeader(accepted, "origin")}`;
-    return fail(`${what} got ${statusLine(accepted)}.`, "a refusal", statusLine(accepted), accepted);
-  },
-});
-
-const originStatus = rule({
-  id: "http/bad-origin-is-403",
-  title: "A foreign origin is refused with 403",
-  level: "must",
-  revisions: since("2025-11-25"),
-  transports: ["http"],
-  spec: SECURITY,
-  fix: "Answer a request whose `Origin` is not allowed with 403.",
-  faults: ["bad-origin-gets-400"],
-  stage: "disruptive",
-  async probe(server) {
-    if (server.wire.options.restrictedFetch)
-      return notChecked("A page can't choose its Origin. Check through the relay or the command line.");
-    const exchange = await sendHarmless(server, { Origin: FOREIGN_ORIGINS[0] });
-    if (succeeded(exchange)) return notChecked("The server refuses no origin.");
-    return succeeded(await sendHarmless(server, {}))
-      ? expectStatus(exchange, 403, "a request from a foreign origin")
-      : undefined;
-  },
-});
 
 const notificationStatus = rule({
   id: "http/notification-is-202",
@@ -332,8 +267,6 @@ const redirect = rule({
 });
 
 export const HTTP_RULES: Rule[] = [
-  origin,
-  originStatus,
   notificationStatus,
   responseType,
   jsonBody,

@@ -1,6 +1,7 @@
 import type { Rule } from "../rule.ts";
 import { AUTHORIZATION_RULES } from "./authorization/index.ts";
 import { BROWSER_RULES } from "./browser.ts";
+import { CACHING_RULES } from "./caching.ts";
 import { CAPABILITY_RULES } from "./capabilities.ts";
 import { CLIENT_RULES } from "./client/index.ts";
 import { CONTENT_RULES } from "./content.ts";
@@ -16,7 +17,9 @@ import { LIST_RULES } from "./lists.ts";
 import { LIVENESS_RULES } from "./liveness.ts";
 import { LOGGING_RULES } from "./logging.ts";
 import { OFFERING_RULES } from "./offerings.ts";
+import { ORIGIN_RULES } from "./origin.ts";
 import { PROGRESS_RULES } from "./progress.ts";
+import { RESUMPTION_RULES } from "./resumption.ts";
 import { ROUND_TRIP_RULES } from "./round-trips.ts";
 import { ROUTING_RULES } from "./routing.ts";
 import { SESSION_RULES } from "./sessions.ts";
@@ -36,6 +39,7 @@ export const RULES: readonly Rule[] = [
   ...LIFECYCLE_RULES,
   ...SHAPE_RULES,
   ...LIST_RULES,
+  ...CACHING_RULES,
   ...STATELESS_RULES,
   ...CAPABILITY_RULES,
   ...TOOL_RULES,
@@ -47,9 +51,11 @@ export const RULES: readonly Rule[] = [
   ...SUBSCRIPTION_RULES,
   ...TASK_RULES,
   ...CORE_TASK_RULES,
+  ...ORIGIN_RULES,
   ...HTTP_RULES,
   ...SESSION_RULES,
   ...STREAM_RULES,
+  ...RESUMPTION_RULES,
   ...ROUTING_RULES,
   ...FRAMING_RULES,
   ...LOGGING_RULES,

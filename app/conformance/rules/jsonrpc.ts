@@ -10,7 +10,7 @@ import type { WireMessage } from "../../../protocol/traffic.ts";
 import { capitalized, nameOf, nameOfMessage, statusLine } from "../describe.ts";
 import { isMalformed } from "../history.ts";
 import { fail, pass } from "../outcome.ts";
-import { codeOf, isTurnedAway, MADE_UP } from "../reading.ts";
+import { codeOf, isSessionGone, isTurnedAway, MADE_UP } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
 import { basePage, expectNoProblems, HANDSHAKE, isInBand, isMcp, JSON_RPC, remember } from "./shared.ts";
 
@@ -66,7 +66,7 @@ const sameId = rule({
   fix: "Copy the request's id into the response unchanged, in errors too. A string stays a string, and 0 is an id.",
   faults: ["stringify-id", "drop-error-id"],
   async probe(server) {
-    const harmless = has(server.revision, "ping") ? "ping" : "server/discover";
+    const harmless = server.harmlessMethod;
     for (const id of ODD_IDS) await server.request(harmless, undefined, { id });
     await server.request(`${MADE_UP}/method`, undefined, { id: "900002" });
   },
@@ -185,7 +185,10 @@ const acceptsBatches = rule({
   async probe(server) {
     const { wire } = server;
     const session = await server.session();
-    const { messages, http } = await session.send([session.message("ping"), session.message("ping")]);
+    const { messages, http } = await session.send([
+      session.message(server.harmlessMethod),
+      session.message(server.harmlessMethod),
+    ]);
     const answered = (): number =>
       messages.filter(({ call, id }) => call?.response?.id?.toString() === id?.toString()).length;
     if (server.transport !== "http") await server.settle();
@@ -194,9 +197,9 @@ const acceptsBatches = rule({
       answered() === 2 || (http?.end && (server.transport === "http" || !isSuccess(http.response?.status ?? 0)));
     await wire.until(isOver, server.transport === "http" ? wire.silenceMs : wire.patienceMs / 2);
     if (answered() === 2) return pass;
-    if (isTurnedAway(http) || session.hasEnded) return undefined;
+    if (isTurnedAway(http) || isSessionGone(http) || session.hasEnded) return undefined;
     const actual = http && !isSuccess(http.response?.status ?? 0) ? statusLine(http) : `${answered()} responses`;
-    return fail(`A batch of two pings got ${actual}.`, "2 responses", actual, http ?? messages[0]);
+    return fail(`A batch of two requests got ${actual}.`, "2 responses", actual, http ?? messages[0]);
   },
 });
 

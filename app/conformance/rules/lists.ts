@@ -1,4 +1,4 @@
-// Lists as wholes: their pages, their cache hints, and how they change.
+// Lists as wholes: their pages, and how they change.
 import { dig } from "../../../protocol/json.ts";
 import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { LISTS, type ListKind, META } from "../../../protocol/messages.ts";
@@ -6,16 +6,16 @@ import { briefly } from "../../../protocol/problem.ts";
 import { REVISIONS } from "../../../protocol/revisions.ts";
 import type { Call } from "../../../protocol/traffic.ts";
 import { listKindOf, pageOf } from "../catalog.ts";
-import { answerText, nameOf } from "../describe.ts";
+import { answerText } from "../describe.ts";
 import { fail, notApplicable, notChecked, type Outcome, pass, worstOf } from "../outcome.ts";
-import { answersTo, finalResultOf, isMadeUp, MADE_UP, resultOf } from "../reading.ts";
+import { answersTo, isMadeUp, MADE_UP, resultOf } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import { keysOf, type Listing, readList } from "../run/lists.ts";
 import type { Subject } from "../run/subject.ts";
 import { expectCode, isStream, STATELESS } from "./shared.ts";
 
 const KINDS = Object.keys(LISTS) as ListKind[];
-const LIST_METHODS = KINDS.map((kind) => LISTS[kind].method);
+export const LIST_METHODS = KINDS.map((kind) => LISTS[kind].method);
 const PAGINATION = "server/utilities/pagination";
 
 /** Runs a probe on each list that the server declares and serves. */
@@ -159,63 +159,6 @@ function uniqueRule(kinds: ListKind[], about: Parameters<typeof rule>[0]): Rule 
     ),
   });
 }
-
-const cacheHints = rule({
-  id: "caching/hints",
-  title: "Lists, reads and discovery carry `ttlMs` and `cacheScope`",
-  level: "must",
-  revisions: STATELESS,
-  spec: "server/utilities/caching#cacheable-results",
-  fix: 'Add `ttlMs`, a whole number from 0, and `cacheScope`, "public" or "private".',
-  faults: ["omit-cache-hints", "negative-ttl"],
-  yieldsTo: ["resources/not-found"],
-  onAnswer: answersTo([...LIST_METHODS, "resources/read", "server/discover"], (call) => {
-    const result = finalResultOf(call);
-    if (!result) return undefined;
-    const { ttlMs, cacheScope } = result;
-    const isTtl = (Number.isInteger(ttlMs) || typeof ttlMs === "bigint") && Number(ttlMs) >= 0;
-    if (isTtl && (cacheScope === "public" || cacheScope === "private")) return pass;
-    const [key, value] = isTtl ? ["cacheScope", cacheScope] : ["ttlMs", ttlMs];
-    const actual = value === undefined ? `no ${key}` : `the ${key} ${briefly(value)}`;
-    return fail(
-      `The result of ${nameOf(call)} has ${actual}.`,
-      isTtl ? '"public" or "private"' : "a whole number from 0",
-      actual,
-    );
-  }),
-});
-
-const sameScope = rule({
-  id: "caching/same-scope",
-  title: "All pages of a list have one `cacheScope`",
-  level: "must",
-  revisions: STATELESS,
-  spec: "server/utilities/caching#interaction-with-pagination",
-  fix: "Choose the scope for the list as a whole.",
-  faults: ["scope-varies-by-page"],
-  yieldsTo: ["caching/hints"],
-  onAnswer: answersTo(LIST_METHODS, (call, { memory }) => {
-    const previous = memory(() => new Map<string, Call>());
-    const earlier = previous.get(call.method);
-    previous.set(call.method, call);
-    if (
-      !earlier ||
-      call.params?.cursor === undefined ||
-      pageOf(earlier)?.nextCursor !== call.params.cursor ||
-      !resultOf(call)
-    )
-      return undefined;
-    const [before, now] = [earlier, call].map((each) => resultOf(each)?.cacheScope);
-    return before === now
-      ? pass
-      : fail(
-          `One page of ${call.method} is ${briefly(before)}, and the next ${briefly(now)}.`,
-          briefly(before),
-          briefly(now),
-          earlier,
-        );
-  }),
-});
 
 const sameOrder = rule({
   id: "tools/deterministic-order",
@@ -362,8 +305,6 @@ export const LIST_RULES: Rule[] = [
   invalidCursor,
   stableCursors,
   listEnds,
-  cacheHints,
-  sameScope,
   sameOrder,
   sameForAll,
 ];

@@ -111,7 +111,9 @@ const levelRespected = rule({
   async probe(server) {
     const before = (await server.session()).heard.length;
     if (has(server.revision, "setLogLevel")) {
-      if (!resultOf(await server.request("logging/setLevel", { level: "debug" }))) return undefined;
+      // "notice" is the level that a logging library is most likely to lack.
+      for (const level of ["notice", "debug"])
+        if (!resultOf(await server.request("logging/setLevel", { level }))) return undefined;
       await provokeLogs(server, {});
     }
     const hasLogged =

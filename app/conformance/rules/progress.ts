@@ -169,7 +169,7 @@ const ignoresUnknown = rule({
     const { http } = await session.notify(CANCELLED, { requestId: `${MADE_UP}-request`, reason: "A check." });
     await server.settle();
     const status = http?.response?.status ?? 0;
-    return status === 400 || status === 404 || status === 500
+    return status === 400 || status === 500
       ? fail(`Cancelling an unknown request got HTTP ${status}.`, "HTTP 202", `HTTP ${status}`, http)
       : pass;
   },

@@ -1,5 +1,6 @@
 import { HEADER } from "../../../protocol/http.ts";
 import { briefly } from "../../../protocol/problem.ts";
+import type { HttpExchange } from "../../../protocol/traffic.ts";
 import { statusLine } from "../describe.ts";
 import { fail, notApplicable, notChecked, type Outcome, pass } from "../outcome.ts";
 import { isTurnedAway, MADE_UP } from "../reading.ts";
@@ -26,6 +27,19 @@ function sessionRule({ probe, ...about }: SessionRule): Rule {
         : probe?.(server, session);
     },
   });
+}
+
+function sendWithoutSession(server: Subject, session: Session): Promise<HttpExchange | undefined> {
+  return server.once(`without session ${server.revision}`, async () => {
+    const options = { headers: { [HEADER.sessionId]: undefined }, waitMs: server.wire.patienceMs * 4 };
+    const { http } = (await session.request("tools/list", undefined, options)).request;
+    if (!http?.response) server.run.connector.port?.abort(http);
+    return http?.response && http;
+  });
+}
+
+function isServed(exchange: HttpExchange): boolean {
+  return succeeded(exchange) && !exchange.received.some(({ kind, text }) => kind === "error" && /session/i.test(text));
 }
 
 export const SESSION_RULES: Rule[] = [
@@ -70,16 +84,27 @@ export const SESSION_RULES: Rule[] = [
     fix: "Answer with 400. A 404 tells the client that its session has ended.",
     faults: ["missing-session-gets-404"],
     async probe(server, session) {
-      const options = { headers: { [HEADER.sessionId]: undefined }, waitMs: server.wire.patienceMs * 4 };
-      const { http } = (await session.request("tools/list", undefined, options)).request;
-      if (!http?.response) server.run.connector.port?.abort(http);
-      if (!http || !succeeded(http)) return http && expectStatus(http, 400, "a request without the session id");
-      const isRefused = http.received.some(({ kind, text }) => kind === "error" && /session/i.test(text));
-      const isServed = !isRefused && http.received.length > 0;
-      if (isRefused) return expectStatus(http, 400, "a request without the session id");
-      return isServed
-        ? fail("The server issues a session id, but serves a request without it.", "HTTP 400", statusLine(http), http)
+      const exchange = await sendWithoutSession(server, session);
+      return exchange && !isServed(exchange)
+        ? expectStatus(exchange, 400, "a request without the session id")
         : undefined;
+    },
+  }),
+  sessionRule({
+    id: "http/session-id-is-required",
+    title: "A server that issues session ids requires them",
+    level: "advice",
+    fix: "Answer a request without the id with 400, or issue no ids. Otherwise a client that loses its id won't notice.",
+    faults: ["serve-without-session"],
+    async probe(server, session) {
+      const exchange = await sendWithoutSession(server, session);
+      if (!exchange || !isServed(exchange)) return exchange && pass;
+      return fail(
+        "The server issues a session id, but serves a request without it.",
+        "HTTP 400",
+        statusLine(exchange),
+        exchange,
+      );
     },
   }),
   sessionRule({

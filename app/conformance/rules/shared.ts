@@ -6,7 +6,7 @@ import type { Call, HttpExchange, WireMessage } from "../../../protocol/traffic.
 import { answerText, capitalized, nameOf, statusLine } from "../describe.ts";
 import { isMalformed } from "../history.ts";
 import { fail, type Outcome, pass } from "../outcome.ts";
-import { codeOf, isTurnedAway } from "../reading.ts";
+import { codeOf, isSessionGone, isTurnedAway } from "../reading.ts";
 import type { ByRevision, Level } from "../rule.ts";
 
 export const HANDSHAKE = revisionsWith("handshake");
@@ -43,7 +43,7 @@ export function expectCode(call: Call, code: number, what: string = nameOf(call)
 
 export function expectStatus(exchange: HttpExchange, status: number, what: string): Outcome {
   if (exchange.response?.status === status) return pass;
-  if (!exchange.response || isTurnedAway(exchange)) return undefined;
+  if (!exchange.response || isTurnedAway(exchange) || isSessionGone(exchange)) return undefined;
   const actual = statusLine(exchange);
   return fail(`${capitalized(what)} got ${actual}; expected ${status}.`, `HTTP ${status}`, actual, exchange);
 }

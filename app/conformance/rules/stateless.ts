@@ -12,6 +12,7 @@ import { fail, notApplicable, type Outcome, pass, worstOf } from "../outcome.ts"
 import { answersTo, codeOf, declares, isAnswered, isOrdinary, isTurnedAway, resultOf } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
+import { callOnce, quickestRun } from "../run/tool-calls.ts";
 import { expectCode, expectStatus, isInBand, requestHeader, STATELESS } from "./shared.ts";
 
 const UNKNOWN_VERSION = "2999-01-01";
@@ -244,13 +245,24 @@ const namesVersions = rule({
 
 const missingCapability = rule({
   id: "capabilities/missing-is-32021",
-  title: "-32021 names a capability that the client lacks, with HTTP 400",
+  title: "A missing client capability gets -32021, which names it, and HTTP 400",
   level: "must",
   revisions: STATELESS,
   spec: "basic#meta",
   fix: "List only what the request didn't declare in `data.requiredCapabilities`, and over HTTP answer with 400.",
   faults: ["missing-capability-with-200"],
   yieldsTo: ["errors/data"],
+  async probe(server) {
+    const run = quickestRun(server, ({ calls }) => resultOf(calls[0])?.resultType === "input_required");
+    const call = run && (await callOnce(server, run, { meta: { [META.clientCapabilities]: {} } }));
+    // A server may do without the capability. If it can't, this is the error for that.
+    if (call?.response?.kind !== "error" || !isAnswered(call)) return undefined;
+    return expectCode(
+      call,
+      ErrorCode.missingClientCapability,
+      `${nameOf(call)} from a client without the capability that it needs`,
+    );
+  },
   onAnswer(call) {
     if (codeOf(call) !== ErrorCode.missingClientCapability) return undefined;
     const required = dig(call.response.value, "error", "data", "requiredCapabilities");

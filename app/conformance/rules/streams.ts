@@ -1,10 +1,8 @@
 // The event streams of Streamable HTTP.
 import { HEADER } from "../../../protocol/http.ts";
 import { dig } from "../../../protocol/json.ts";
-import { briefly } from "../../../protocol/problem.ts";
 import { has, revisionsWith } from "../../../protocol/revisions.ts";
 import type { HttpExchange, WireMessage } from "../../../protocol/traffic.ts";
-import type { WireEntry } from "../../../protocol/wire-log.ts";
 import { capitalized, nameOfExchange, nameOfMessage } from "../describe.ts";
 import { fail, notChecked, type Outcome, pass } from "../outcome.ts";
 import { taskIn } from "../reading.ts";
@@ -12,7 +10,6 @@ import { type Rule, rule } from "../rule.ts";
 import { quickestRun, runTool } from "../run/tool-calls.ts";
 import {
   httpPage,
-  isMcp,
   isStream,
   remember,
   requestHeader,
@@ -25,10 +22,9 @@ import {
 
 const SENDING = httpPage("sending-messages-to-the-server", "receiving-messages");
 const LISTENING = "basic/transports#listening-for-messages-from-the-server";
-const RESUMING = "basic/transports#resumability-and-redelivery";
 const transports = ["http"] as const;
 
-function isResumed(exchange: HttpExchange): boolean {
+export function isResumed(exchange: HttpExchange): boolean {
   return exchange.request.method === "GET" && requestHeader(exchange, HEADER.lastEventId) !== undefined;
 }
 
@@ -75,7 +71,7 @@ const streamEnds = rule({
     const streamed = [
       ...server.toolRuns.flatMap(({ calls }) => calls),
       ...(await server.listing("tools")).pages,
-      await server.request(has(server.revision, "ping") ? "ping" : "server/discover"),
+      await server.request(server.harmlessMethod),
     ];
     const exchanges = streamed.flatMap(({ request: { http }, response }) =>
       http && response?.http === http && isStream(http) ? [http] : [],
@@ -143,77 +139,6 @@ const retryField = rule({
         );
   },
   yieldsTo: hasResponse.yieldsTo,
-});
-
-const uniqueEventIds = rule({
-  id: "sse/unique-event-ids",
-  title: "An event id is used only once in a session",
-  level: "must",
-  revisions: SESSIONS,
-  transports,
-  spec: RESUMING,
-  fix: "Make each id from the stream's own id and a counter.",
-  faults: ["reuse-event-ids"],
-  onEntry({ entry, http }, { memory }): Outcome {
-    if (entry.kind !== "sse-frame" || !entry.id || !http || !isMcp(http)) return undefined;
-    const used = memory(() => new Map<string, WireEntry>());
-    const earlier = used.get(entry.id);
-    if (earlier && !isResumed(http))
-      return fail(
-        `Two events have the id ${briefly(entry.id)}.`,
-        "a new id",
-        `${briefly(entry.id)} again`,
-        earlier,
-        entry,
-      );
-    remember(used, entry.id, entry, 1000);
-    return pass;
-  },
-});
-
-const replaysOwnStream = rule({
-  id: "http/replays-own-stream",
-  title: "Resuming a stream replays nothing from another",
-  level: "must",
-  revisions: SESSIONS,
-  transports,
-  spec: RESUMING,
-  fix: "Keep events by stream, and after `Last-Event-ID` replay only those of the stream that the id belongs to.",
-  faults: ["replay-other-streams"],
-  stage: "hazardous",
-  async probe(server) {
-    const session = await server.session();
-    const calls = [await server.request("ping"), ...server.toolRuns.map(({ calls: [call] }) => call)];
-    const own = calls.filter((call) => call?.request.conversation === session.conversation);
-    const id = own.map((call) => call?.request.http?.frames.find((frame) => frame.id)?.id).find(Boolean);
-    if (id === undefined) return undefined;
-    await server.request("ping");
-    const resumed = await session.listen({ [HEADER.lastEventId]: id });
-    await server.wire.until(() => resumed.end, server.wire.graceMs * 2);
-    server.run.connector.port?.abort(resumed);
-    return isStream(resumed) ? pass : undefined;
-  },
-  onEntry({ entry, http, messages }, { memory, history }): Outcome {
-    if (entry.kind !== "sse-frame" || !http) return undefined;
-    const streams = memory(() => new Map<string, HttpExchange>());
-    const origin = isResumed(http) ? streams.get(requestHeader(http, HEADER.lastEventId) ?? "") : http;
-    const earlier = entry.id ? streams.get(entry.id) : undefined;
-    if (entry.id && origin && !earlier) remember(streams, entry.id, origin, 1000);
-    if (!origin || origin === http) return undefined;
-    const answered = messages.map((message) =>
-      message.method === undefined ? (message.call ?? history.closedCall(message.id)) : undefined,
-    );
-    const other = answered.map((call) => call?.request.http).find((carrier) => carrier && carrier !== origin);
-    return other
-      ? fail(
-          `Resuming the stream of ${nameOfExchange(origin)} replayed the response to another request.`,
-          "events of that stream only",
-          "an event of another stream",
-          origin,
-          other,
-        )
-      : pass;
-  },
 });
 
 const noResponseOnGet = rule({
@@ -336,8 +261,6 @@ export const STREAM_RULES: Rule[] = [
   streamEnds,
   priming,
   retryField,
-  uniqueEventIds,
-  replaysOwnStream,
   noResponseOnGet,
   noBroadcast,
   relatedOnOwnStream,

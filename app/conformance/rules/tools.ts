@@ -12,7 +12,7 @@ import { fail, notApplicable, notChecked, type Outcome, pass } from "../outcome.
 import { answersTo, codeOf, finalResultOf, isAnswered, isMadeUp, MADE_UP, objectsIn, resultOf } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import { callOnce, type ToolRun } from "../run/tool-calls.ts";
-import { NEEDS_CALL, STATELESS } from "./shared.ts";
+import { expectCode, NEEDS_CALL, STATELESS } from "./shared.ts";
 
 const SCALARS: unknown[] = ["string", "number", "integer", "boolean"];
 const MAX_MISUSED_TOOLS = 10;
@@ -194,6 +194,23 @@ const unknownTool = rule({
   }),
 });
 
+const unknownToolCode = rule({
+  id: "tools/unknown-tool-code",
+  title: "The error for an unknown tool is -32602",
+  level: "advice",
+  revisions: REVISIONS,
+  spec: "server/tools#error-handling",
+  fix: "Use -32602, as the specification's example does. -32601 says that the server has no tools at all.",
+  faults: ["wrong-unknown-tool-code"],
+  needs: "tools",
+  yieldsTo: ["jsonrpc/envelope", "errors/reserved-codes", "errors/own-codes-outside-range"],
+  onAnswer: answersTo("tools/call", (call) =>
+    isMadeUp(call.params?.name) && call.response.kind === "error"
+      ? expectCode(call, ErrorCode.invalidParams, "a call of a tool that doesn't exist")
+      : undefined,
+  ),
+});
+
 const validatesInput = rule({
   id: "tools/validates-input",
   title: "Arguments that break `inputSchema` are refused",
@@ -301,6 +318,7 @@ export const TOOL_RULES: Rule[] = [
   outputSchema,
   structuredAsText,
   unknownTool,
+  unknownToolCode,
   validatesInput,
   failureInResult,
 ];

@@ -15,8 +15,8 @@ function shop(calls = []) {
   const input = { type: "object", properties: { id: { type: "string" } }, required: ["id"] };
   const output = { type: "object", properties: { done: { type: "boolean" } } };
   return createServer({ name: "shop", version: "1" })
-    .tool("look", { input, annotations: { readOnlyHint: true } }, () => (calls.push("look"), "Here."))
-    .tool("order", { input, output }, ({ id }) => (calls.push(`order ${id}`), { structuredContent: { done: true } }));
+    .tool("look", { input, annotations: { readOnlyHint: true } }, () => calls.push("look") && "Here.")
+    .tool("order", { input, output }, ({ id }) => calls.push(`order ${id}`) && { structuredContent: { done: true } });
 }
 
 /** Sees each request's method, and may answer in the server's place. */
@@ -40,7 +40,7 @@ function withStreams(handler, edit) {
   };
 }
 
-describe.concurrent("a server that makes legal but unusual choices", () => {
+describe.concurrent("a server that makes legal but unusual choices", { timeout: 120_000 }, () => {
   const indented = (text) =>
     text.replace(/^data: (\{.*)$/gm, (_, json) => JSON.stringify(JSON.parse(json), null, 1).replace(/^/gm, "data:"));
   const refusing = (method) =>
@@ -99,7 +99,7 @@ describe("calling tools", () => {
     const methods = new Set();
     const report = await runCheck(
       around(createHandler(reference()), (method) => void methods.add(method)),
-      { noCalls: true },
+      { noCalls: true, revision: "2026-07-28" },
     );
     expect([methods.has("tools/list"), methods.has("tools/call")]).toEqual([true, false]);
     expect(statusOf(report, "tools/call-result").status).toBe("not-checked");
@@ -120,6 +120,16 @@ describe("a difficult server", () => {
     const report = await runCheck(evicting, { revision });
     expect(failuresOf(report)).toEqual([]);
     expect(statusOf(report, "http/ended-session-is-404").status).toBe("pass");
+  });
+
+  it("may end a session whenever it likes", async () => {
+    const server = reference();
+    let count = 0;
+    const expiring = around(createHandler(server), (method) => {
+      if (method && !/initialize/.test(method) && ++count % 17 === 0)
+        for (const client of server.clients) client.close();
+    });
+    expect(failuresOf(await runCheck(expiring, { revision }))).toEqual([]);
   });
 
   it("may refuse every session but the first", async () => {

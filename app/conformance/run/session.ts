@@ -54,6 +54,7 @@ export class Session {
   readonly #stopListening: () => void;
   #conversation: Conversation | undefined;
   #lastGarbled = 0;
+  #isClosed = false;
 
   constructor(setup: SessionSetup) {
     this.#setup = setup;
@@ -178,9 +179,10 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    this.#stopListening();
+    this.#isClosed = true;
     this.#setup.port?.abort(this.stream);
     await this.link.close();
+    this.#stopListening();
   }
 
   async #resume(carrier: HttpExchange | undefined, leftMs: number): Promise<HttpExchange | undefined> {
@@ -204,7 +206,7 @@ export class Session {
   }
 
   #answer({ id, method, value }: WireMessage): void {
-    if (!isRequestId(id) || this.hasEnded) return;
+    if (!isRequestId(id) || this.hasEnded || this.#isClosed) return;
     const related = dig(value, "params", "_meta", META.relatedTask);
     const answer = answerTo(method);
     const result = answer && { ...answer, ...(isObject(related) && { _meta: { [META.relatedTask]: related } }) };

@@ -4,7 +4,7 @@ import { LISTS, type ListKind, type ServerCapabilities } from "../../../protocol
 import { has, type Revision, type TransportKind } from "../../../protocol/revisions.ts";
 import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
 import { nameOf, statusLine } from "../describe.ts";
-import { declares, isAnswered, isTurnedAway } from "../reading.ts";
+import { declares, isAnswered, isSessionGone, isTurnedAway } from "../reading.ts";
 import { type Connector, type OpenOptions, wasAccepted } from "./connector.ts";
 import { Unchecked } from "./errors.ts";
 import type { HttpProbe } from "./http-port.ts";
@@ -72,6 +72,10 @@ export class Subject {
     return this.wire.options.auth !== undefined || names.some((name) => name.toLowerCase() === "authorization");
   }
 
+  get harmlessMethod(): string {
+    return this.run.watchdog.harmlessMethod(this.revision);
+  }
+
   /** `path` is such as `tools` or `resources.subscribe`. */
   declares(path: string): boolean {
     return declares(this.capabilities, path);
@@ -93,7 +97,8 @@ export class Subject {
     const { port } = this.run.connector;
     let session = this.#session;
     if (session && !session.hasEnded && port && port.openings !== this.#openingsSeen && session.opening) {
-      if (!isAnswered(await this.run.watchdog.roundTrip(session, this.wire.patienceMs * 2))) session = undefined;
+      const call = await this.run.watchdog.roundTrip(session, this.wire.patienceMs * 2);
+      if (!isAnswered(call) || !isSuccess(call.request.http?.response?.status ?? 0)) session = undefined;
     }
     if (!session || session.hasEnded) {
       if (++this.#reopenings > MAX_REOPENINGS) throw new Unchecked("The server kept losing its session.");
@@ -135,7 +140,7 @@ export class Subject {
     const settings = { waitMs: watchdog.waitFor(method), ...options };
     let session = await this.session();
     let call = await session.request(method, params, settings);
-    if (!isAnswered(call) && call.request.http?.response?.status === 404 && session.opening && !options.mayIgnore) {
+    if (isSessionGone(call.request.http) && session.opening) {
       // A server may end a session whenever it likes.
       if (!isAnswered(await watchdog.roundTrip(session))) {
         await connector.close(session);

@@ -1,5 +1,5 @@
 // Tells a request that went unanswered from a server that went down, so that each is reported once.
-import { has } from "../../../protocol/revisions.ts";
+import { has, type Revision } from "../../../protocol/revisions.ts";
 import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
 import { nameOf, nameOfExchange, statusLine } from "../describe.ts";
 import { fail } from "../outcome.ts";
@@ -24,10 +24,16 @@ export class Watchdog {
     return this.#ignored.has(method) ? patienceMs : timeoutMs;
   }
 
+  /** A method that changes nothing, and that the server has not been seen to ignore. */
+  harmlessMethod(revision: Revision): string {
+    const usual = has(revision, "ping") ? "ping" : "server/discover";
+    return this.#ignored.has(usual) ? "tools/list" : usual;
+  }
+
   /** A round trip that changes nothing. Whatever the server made of earlier messages has been sent by its end. */
   async roundTrip(session: Session, waitMs: number = this.#connector.wire.timeoutMs): Promise<Call> {
-    const usual = has(session.revision, "ping") ? "ping" : "server/discover";
-    if (!this.#ignored.has(usual)) {
+    const usual = this.harmlessMethod(session.revision);
+    if (usual !== "tools/list") {
       const call = await session.request(usual, undefined, {
         waitMs: Math.min(waitMs, this.#connector.wire.patienceMs * 2),
       });

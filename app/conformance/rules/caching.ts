@@ -1,0 +1,68 @@
+import { briefly } from "../../../protocol/problem.ts";
+import type { Call } from "../../../protocol/traffic.ts";
+import { pageOf } from "../catalog.ts";
+import { nameOf } from "../describe.ts";
+import { fail, pass } from "../outcome.ts";
+import { answersTo, finalResultOf, resultOf } from "../reading.ts";
+import { type Rule, rule } from "../rule.ts";
+import { LIST_METHODS } from "./lists.ts";
+import { STATELESS } from "./shared.ts";
+
+const cacheHints = rule({
+  id: "caching/hints",
+  title: "Lists, reads and discovery carry `ttlMs` and `cacheScope`",
+  level: "must",
+  revisions: STATELESS,
+  spec: "server/utilities/caching#cacheable-results",
+  fix: 'Add `ttlMs`, a whole number from 0, and `cacheScope`, "public" or "private".',
+  faults: ["omit-cache-hints", "negative-ttl"],
+  yieldsTo: ["resources/not-found"],
+  onAnswer: answersTo([...LIST_METHODS, "resources/read", "server/discover"], (call) => {
+    const result = finalResultOf(call);
+    if (!result) return undefined;
+    const { ttlMs, cacheScope } = result;
+    const isTtl = (Number.isInteger(ttlMs) || typeof ttlMs === "bigint") && Number(ttlMs) >= 0;
+    if (isTtl && (cacheScope === "public" || cacheScope === "private")) return pass;
+    const [key, value] = isTtl ? ["cacheScope", cacheScope] : ["ttlMs", ttlMs];
+    const actual = value === undefined ? `no ${key}` : `the ${key} ${briefly(value)}`;
+    return fail(
+      `The result of ${nameOf(call)} has ${actual}.`,
+      isTtl ? '"public" or "private"' : "a whole number from 0",
+      actual,
+    );
+  }),
+});
+
+const sameScope = rule({
+  id: "caching/same-scope",
+  title: "All pages of a list have one `cacheScope`",
+  level: "must",
+  revisions: STATELESS,
+  spec: "server/utilities/caching#interaction-with-pagination",
+  fix: "Choose the scope for the list as a whole.",
+  faults: ["scope-varies-by-page"],
+  yieldsTo: ["caching/hints"],
+  onAnswer: answersTo(LIST_METHODS, (call, { memory }) => {
+    const previous = memory(() => new Map<string, Call>());
+    const earlier = previous.get(call.method);
+    previous.set(call.method, call);
+    if (
+      !earlier ||
+      call.params?.cursor === undefined ||
+      pageOf(earlier)?.nextCursor !== call.params.cursor ||
+      !resultOf(call)
+    )
+      return undefined;
+    const [before, now] = [earlier, call].map((each) => resultOf(each)?.cacheScope);
+    return before === now
+      ? pass
+      : fail(
+          `One page of ${call.method} is ${briefly(before)}, and the next ${briefly(now)}.`,
+          briefly(before),
+          briefly(now),
+          earlier,
+        );
+  }),
+});
+
+export const CACHING_RULES: Rule[] = [cacheHints, sameScope];

@@ -1,0 +1,84 @@
+import { HEADER } from "../../../protocol/http.ts";
+import { briefly } from "../../../protocol/problem.ts";
+import type { HttpExchange } from "../../../protocol/traffic.ts";
+import type { WireEntry } from "../../../protocol/wire-log.ts";
+import { nameOfExchange } from "../describe.ts";
+import { fail, type Outcome, pass } from "../outcome.ts";
+import { type Rule, rule } from "../rule.ts";
+import { isMcp, isStream, remember, requestHeader, SESSIONS } from "./shared.ts";
+import { isResumed } from "./streams.ts";
+
+const RESUMING = "basic/transports#resumability-and-redelivery";
+
+const uniqueEventIds = rule({
+  id: "sse/unique-event-ids",
+  title: "An event id is used only once in a session",
+  level: "must",
+  revisions: SESSIONS,
+  transports: ["http"],
+  spec: RESUMING,
+  fix: "Make each id from the stream's own id and a counter.",
+  faults: ["reuse-event-ids"],
+  onEntry({ entry, http }, { memory }): Outcome {
+    if (entry.kind !== "sse-frame" || !entry.id || !http || !isMcp(http)) return undefined;
+    const used = memory(() => new Map<string, WireEntry>());
+    const earlier = used.get(entry.id);
+    if (earlier && !isResumed(http))
+      return fail(
+        `Two events have the id ${briefly(entry.id)}.`,
+        "a new id",
+        `${briefly(entry.id)} again`,
+        earlier,
+        entry,
+      );
+    remember(used, entry.id, entry, 1000);
+    return pass;
+  },
+});
+
+const replaysOwnStream = rule({
+  id: "http/replays-own-stream",
+  title: "Resuming a stream replays nothing from another",
+  level: "must",
+  revisions: SESSIONS,
+  transports: ["http"],
+  spec: RESUMING,
+  fix: "Keep events by stream, and after `Last-Event-ID` replay only those of the stream that the id belongs to.",
+  faults: ["replay-other-streams"],
+  stage: "hazardous",
+  async probe(server) {
+    const session = await server.session();
+    const calls = [await server.request("ping"), ...server.toolRuns.map(({ calls: [call] }) => call)];
+    const own = calls.filter((call) => call?.request.conversation === session.conversation);
+    const id = own.map((call) => call?.request.http?.frames.find((frame) => frame.id)?.id).find(Boolean);
+    if (id === undefined) return undefined;
+    await server.request("ping");
+    const resumed = await session.listen({ [HEADER.lastEventId]: id });
+    await server.wire.until(() => resumed.end, server.wire.graceMs * 2);
+    server.run.connector.port?.abort(resumed);
+    return isStream(resumed) ? pass : undefined;
+  },
+  onEntry({ entry, http, messages }, { memory, history }): Outcome {
+    if (entry.kind !== "sse-frame" || !http) return undefined;
+    const streams = memory(() => new Map<string, HttpExchange>());
+    const origin = isResumed(http) ? streams.get(requestHeader(http, HEADER.lastEventId) ?? "") : http;
+    const earlier = entry.id ? streams.get(entry.id) : undefined;
+    if (entry.id && origin && !earlier) remember(streams, entry.id, origin, 1000);
+    if (!origin || origin === http) return undefined;
+    const answered = messages.map((message) =>
+      message.method === undefined ? (message.call ?? history.closedCall(message.id)) : undefined,
+    );
+    const other = answered.map((call) => call?.request.http).find((carrier) => carrier && carrier !== origin);
+    return other
+      ? fail(
+          `Resuming the stream of ${nameOfExchange(origin)} replayed the response to another request.`,
+          "events of that stream only",
+          "an event of another stream",
+          origin,
+          other,
+        )
+      : pass;
+  },
+});
+
+export const RESUMPTION_RULES: Rule[] = [uniqueEventIds, replaysOwnStream];

@@ -1,0 +1,225 @@
+// Violations in the handshake, discovery and capabilities.
+import { HEADER } from "../../protocol/http.ts";
+import { dig, isObject, type JsonObject } from "../../protocol/json.ts";
+import { ErrorCode } from "../../protocol/jsonrpc.ts";
+import { META } from "../../protocol/messages.ts";
+import { has, isRevision, LATEST_REVISION, revisionsWith } from "../../protocol/revisions.ts";
+import { HANDSHAKE, STATELESS } from "./base-protocol.ts";
+import {
+  editCapabilities,
+  editRequests,
+  editResult,
+  errorCodeOf,
+  failure,
+  notification,
+  replaceAnswer,
+  type Start,
+  sendBefore,
+  success,
+  together,
+  unacknowledged,
+  violation,
+} from "./edits.ts";
+import type { Fault } from "./fault.ts";
+import { refuseRequest } from "./http-edits.ts";
+
+function onUnknownVersion(answer: (result: JsonObject, asked: unknown) => JsonObject): Start {
+  return replaceAnswer(
+    "initialize",
+    ({ result }, { protocolVersion }) =>
+      isObject(result) && !isRevision(protocolVersion) && answer(result, protocolVersion),
+  );
+}
+
+function metaOf(params: JsonObject): JsonObject | undefined {
+  return isObject(params._meta) ? params._meta : undefined;
+}
+
+/** Makes a server of the stateless revision alone. */
+export function refuseInitialize(message: string, getStatus = 405): Start {
+  return together(
+    refuseRequest(
+      ({ method, headers }) =>
+        method !== "POST" &&
+        method !== "OPTIONS" &&
+        !headers.has(HEADER.sessionId) &&
+        (method === "GET" ? getStatus : 405),
+    ),
+    replaceAnswer("initialize", () => failure(ErrorCode.methodNotFound, message)),
+    editResult("server/discover", (result) => Object.assign(result, { supportedVersions: STATELESS.revisions })),
+  );
+}
+
+export const LIFECYCLE_FAULTS: Fault[] = [
+  violation(
+    "echo-any-version",
+    "Agrees to any version at all.",
+    onUnknownVersion((result, protocolVersion) => ({ result: { ...result, protocolVersion } })),
+  ),
+  violation(
+    "refuse-unknown-version",
+    "Answers an unknown version with an error.",
+    onUnknownVersion(() => failure(ErrorCode.invalidParams, "Unsupported protocol version")),
+  ),
+  violation(
+    "offer-oldest-version",
+    "Falls back to its oldest version.",
+    onUnknownVersion((result) => ({ result: { ...result, protocolVersion: "2024-11-05" } })),
+  ),
+  violation(
+    "offer-version-then-refuse-it",
+    "Offers 2025-11-25, and then won't agree to it.",
+    editRequests(
+      "initialize",
+      (params) => params.protocolVersion === "2025-11-25" && Object.assign(params, { protocolVersion: "2025-06-18" }),
+    ),
+    { revisions: ["2024-11-05", "2025-03-26", "2025-06-18"] },
+  ),
+  violation(
+    "request-before-initialized",
+    "Asks for roots before the handshake has ended.",
+    sendBefore("initialize", ({ params }) =>
+      dig(params, "capabilities", "roots") ? [{ ...notification("roots/list"), id: "early" }] : [],
+    ),
+  ),
+  violation(
+    "ping-says-pong",
+    "Answers a ping with a status.",
+    editResult("ping", (result) => Object.assign(result, { status: "pong" })),
+  ),
+  violation(
+    "no-ping",
+    "Doesn't know ping.",
+    replaceAnswer(
+      "ping",
+      ({ result }) => result !== undefined && failure(ErrorCode.methodNotFound, "Method not found"),
+    ),
+  ),
+  violation(
+    "omit-server-version",
+    "Leaves its own version out of the handshake.",
+    editResult("initialize", (result) => Object.assign(result, { serverInfo: { name: "reference" } })),
+  ),
+
+  violation(
+    "no-discover",
+    "Doesn't know server/discover.",
+    replaceAnswer(
+      "server/discover",
+      ({ result }) => result !== undefined && failure(ErrorCode.methodNotFound, "Method not found"),
+    ),
+  ),
+  violation(
+    "discover-omits-version",
+    "Leaves the stateless revision out of its versions.",
+    editResult("server/discover", (result) => Object.assign(result, { supportedVersions: HANDSHAKE.revisions })),
+  ),
+  violation(
+    "discover-null-instructions",
+    "Sends null for its instructions.",
+    editResult("server/discover", (result) => Object.assign(result, { instructions: null })),
+  ),
+  violation(
+    "serve-any-version",
+    "Serves a request whatever version it names.",
+    replaceAnswer(
+      "*",
+      (response, _, context) =>
+        errorCodeOf(response) === ErrorCode.unsupportedVersion &&
+        success(
+          { supportedVersions: STATELESS.revisions, capabilities: {}, tools: [] },
+          { ...context, revision: LATEST_REVISION },
+        ),
+    ),
+    { transports: ["stdio"] },
+  ),
+  violation(
+    "assume-missing-meta",
+    "Assumes no capabilities where a request names none.",
+    editRequests("*", (params) => {
+      const meta = metaOf(params);
+      if (meta?.[META.protocolVersion]) meta[META.clientCapabilities] ??= {};
+    }),
+  ),
+  violation(
+    "require-client-info",
+    "Refuses a request that doesn't name its client.",
+    replaceAnswer(
+      "*",
+      ({ result }, params, { revision }) =>
+        result !== undefined &&
+        revision &&
+        has(revision, "discover") &&
+        !metaOf(params)?.[META.clientInfo] &&
+        failure(ErrorCode.invalidParams, "Who are you?"),
+    ),
+  ),
+  violation(
+    "omit-result-type",
+    "Leaves resultType out of a prompt.",
+    editResult("prompts/get", (result) => delete result.resultType),
+  ),
+  violation(
+    "omit-server-info",
+    "Doesn't name itself in results.",
+    editResult("*", (result) => isObject(result._meta) && delete result._meta[META.serverInfo]),
+  ),
+  violation(
+    "send-request-when-stateless",
+    "Sends a request in the revision that has none.",
+    sendBefore("resources/read", (_, { revision }) =>
+      revision && has(revision, "discover") ? [{ ...notification("roots/list"), id: "roots" }] : [],
+    ),
+  ),
+  violation(
+    "refuse-initialize-without-versions",
+    "Speaks only the stateless revision, and doesn't tell older clients so.",
+    refuseInitialize("Method not found"),
+    { transports: ["http"] },
+  ),
+
+  violation(
+    "undeclared-tools",
+    "Has tools, but doesn't declare them.",
+    together(
+      editCapabilities((capabilities) => delete capabilities.tools),
+      unacknowledged("toolsListChanged"),
+    ),
+  ),
+  violation(
+    "undeclared-completions",
+    "Completes arguments, but doesn't declare that.",
+    editCapabilities((capabilities) => delete capabilities.completions),
+    { revisions: revisionsWith("completionsCapability") },
+  ),
+  violation(
+    "declare-missing-prompts",
+    "Declares prompts, but can't list them.",
+    replaceAnswer("prompts/list", () => failure(ErrorCode.methodNotFound, "Method not found")),
+  ),
+  violation(
+    "declare-missing-subscribe",
+    "Declares subscriptions to resources, but has none.",
+    replaceAnswer("resources/subscribe", () => failure(ErrorCode.methodNotFound, "Method not found")),
+    HANDSHAKE,
+  ),
+  violation(
+    "undeclared-list-changed",
+    "Announces a change to its prompts without declaring that it would.",
+    together(
+      editCapabilities((capabilities) => Object.assign(capabilities, { prompts: {} })),
+      sendBefore("resources/read", (_, { revision }) =>
+        revision && has(revision, "handshake") ? [notification("notifications/prompts/list_changed")] : [],
+      ),
+      unacknowledged("promptsListChanged"),
+    ),
+    HANDSHAKE,
+  ),
+  violation(
+    "extension-without-prefix",
+    "Declares an extension without a prefix.",
+    editCapabilities(
+      (capabilities) => capabilities.extensions && Object.assign(capabilities.extensions, { telemetry: {} }),
+    ),
+  ),
+];
