@@ -190,6 +190,11 @@ export const FEATURE_TOPICS: Topic[] = [
       ),
       checked("Serve the authorization endpoints over https", "auth/endpoints-use-https"),
       unchecked("Accept only tokens that were issued for this server", "It takes a valid token for another server."),
+      unchecked("Answer an expired token with 401", "It takes a real token that has run out."),
+      unchecked(
+        "Offer dynamic registration (until 2025-06-18) or client metadata documents (after it)",
+        "Clients that are registered by hand are a legal choice too.",
+      ),
       unchecked(
         "Validate redirect URIs and client metadata documents, and rotate refresh tokens",
         "These bind the authorization server, and take registering clients with it.",
