@@ -1,7 +1,7 @@
 // Violations in event streams and on stdio.
 import { HEADER } from "../../protocol/http.ts";
 import { dig, stringifyJson, tryParseJson } from "../../protocol/json.ts";
-import { revisionsWith } from "../../protocol/revisions.ts";
+import { has, REVISIONS, revisionsWith } from "../../protocol/revisions.ts";
 import { formatSseFrame } from "../../protocol/sse.ts";
 import { methodOf, paramsOf, type Start, together, violation, withTool } from "./edits.ts";
 import type { Fault } from "./fault.ts";
@@ -80,6 +80,8 @@ export const FRAMING_FAULTS: Fault[] = [
       isCounting,
       eachFrame((frame) => (frame.includes('"result"') ? "" : frame.replace(/^id: .*\n/m, ""))),
     ),
+    // Where there are priming events, closing early is legal.
+    { revisions: REVISIONS.filter((revision) => !has(revision, "primingEvents")) },
   ),
   violation(
     "leave-stream-open",

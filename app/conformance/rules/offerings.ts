@@ -218,7 +218,8 @@ const completionErrors = rule({
   id: "completion/invalid-params",
   title: "Completing for an unknown prompt, or without an argument, gets -32602",
   level: "should",
-  revisions: REVISIONS,
+  revisions: revisionsWith("completionsCapability"),
+  needs: "completions",
   spec: "server/utilities/completion#error-handling",
   fix: "Check `ref` and `argument`, and answer bad ones with the error -32602.",
   faults: ["complete-unknown-prompt"],
@@ -226,8 +227,6 @@ const completionErrors = rule({
   yieldsTo: BAD_ENVELOPE,
   stage: "hazardous",
   async probe(server) {
-    const isUndeclared = has(server.revision, "completionsCapability") && !server.declares("completions");
-    if (isUndeclared) return notApplicable("The server doesn't declare completions.");
     const [name] = keysOf("prompts", await server.list("prompts"));
     const unknown = await server.request("completion/complete", completionOf(`${MADE_UP}-prompt`));
     if (!isAnswered(unknown) || codeOf(unknown) === ErrorCode.methodNotFound) return undefined;
