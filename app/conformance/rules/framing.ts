@@ -10,6 +10,7 @@ import { fail, type Outcome, pass } from "../outcome.ts";
 import { isTurnedAway } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import { ProcessLink } from "../run/links.ts";
+import { SLOW_TOOL_MS } from "../run/tool-calls.ts";
 import { succeeded } from "./http.ts";
 import { HANDSHAKE, isMcp, isStream, requestHeader, soundRequestsOf } from "./shared.ts";
 
@@ -201,7 +202,9 @@ const exitsOnEof = rule({
     const known = server.once("exit on closed stdin", (): { outcome?: Outcome } => ({}));
     if (known.outcome?.status === "fail") return known.outcome;
     // A server may first finish the calls that are still running, so one that has had a slow call is not the one to ask.
-    const isBusy = server.toolRuns.some(({ calls, durationMs }) => !calls.at(-1)?.response || durationMs > 1000);
+    const isBusy = server.toolRuns.some(
+      ({ calls, durationMs }) => !calls.at(-1)?.response || durationMs > SLOW_TOOL_MS,
+    );
     const session = isBusy ? await server.open() : await server.session();
     if (isBusy) await server.run.watchdog.roundTrip(session);
     if (!(session.link instanceof ProcessLink)) return undefined;

@@ -8,7 +8,7 @@ import { nameOf } from "../describe.ts";
 import { fail, notApplicable, notChecked, pass } from "../outcome.ts";
 import { isAnswered, MADE_UP, paramsOf, resultOf, taskIn } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
-import { attentiveMeta, callOnce, quickestRun, runTool } from "../run/tool-calls.ts";
+import { attentiveMeta, callOnce, quickestRun, runTool, SLOW_TOOL_MS } from "../run/tool-calls.ts";
 import { isInBand, NEEDS_CALL, remember, utilityPage } from "./shared.ts";
 
 const PROGRESS = "notifications/progress";
@@ -33,7 +33,7 @@ const activeToken = rule({
     // A quick tool is also tried with the other type of token.
     if (run.durationMs < 40)
       await runTool(server, run, { meta: { progressToken: typeof token === "string" ? 0 : "7" } });
-    if (run.durationMs < LONGEST_WATCH_MS) await runTool(server, run, {});
+    if (run.durationMs < SLOW_TOOL_MS) await runTool(server, run, {});
   },
   onEntry({ messages }, { memory, conversation }) {
     const asked = memory(() => new Map<unknown, Call>());

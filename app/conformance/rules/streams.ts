@@ -7,7 +7,7 @@ import { capitalized, nameOfExchange, nameOfMessage } from "../describe.ts";
 import { fail, notChecked, type Outcome, pass } from "../outcome.ts";
 import { taskIn } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
-import { quickestRun, runTool } from "../run/tool-calls.ts";
+import { quickestRun, runTool, SLOW_TOOL_MS } from "../run/tool-calls.ts";
 import {
   httpPage,
   isStream,
@@ -175,7 +175,7 @@ const noBroadcast = rule({
   async probe(server) {
     const run = quickestRun(
       server,
-      ({ heard, durationMs }) => heard.some(({ http }) => http?.request.method === "GET") && durationMs < 1000,
+      ({ heard, durationMs }) => heard.some(({ http }) => http?.request.method === "GET") && durationMs < SLOW_TOOL_MS,
     );
     const session = await server.session();
     if (!run || !session.stream || !isStream(session.stream)) return;

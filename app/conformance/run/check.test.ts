@@ -105,6 +105,14 @@ describe("calling tools", () => {
     expect(statusOf(report, "tools/call-result").status).toBe("not-checked");
   });
 
+  it("gives up on a slow tool without blaming it, or any other rule", async () => {
+    const server = shop().tool("ponder", { annotations: { readOnlyHint: true } }, () => new Promise(() => {}));
+    const report = await runCheck(createHandler(server), { revision, timeoutMs: 1500 });
+    expect(failuresOf(report)).toEqual([]);
+    expect(report.results.filter(({ message }) => message.includes("ponder"))).toEqual([]);
+    expect(statusOf(report, "tools/call-result").message).toContain("1 of 3 tools gave a result");
+  });
+
   it("refuses a tool or a pattern that doesn't exist", async () => {
     await expect(runCheck(createHandler(shop()), { calls: [{ name: "ordre" }] })).rejects.toThrow('no tool "ordre"');
     await expect(runCheck(createHandler(shop()), { only: "nothing-like-it" })).rejects.toThrow("No rule");

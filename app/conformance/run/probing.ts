@@ -14,7 +14,8 @@ export class Probing {
   readonly #onStep: (name: string) => void;
   readonly #finished = new Set<Rule>();
   #isSurveyed = false;
-  #surveyObstacle: string | undefined;
+  /** What kept a step of the survey from seeing something, by the step's name. */
+  readonly #obstacles = new Map<string, string | undefined>();
 
   constructor(server: Subject, onStep: (name: string) => void) {
     this.server = server;
@@ -26,8 +27,10 @@ export class Probing {
     await this.runStage("anonymous");
     for (const [name, step] of SURVEY) {
       this.#onStep(name);
+      server.obstacle = undefined;
       const reason = await unlessUnchecked(() => step(server));
-      this.#surveyObstacle ??= reason ?? server.obstacle;
+      // A tool that is slow hides nothing but its own result, which the rules on results say.
+      this.#obstacles.set(name, reason ?? (name === "tools" ? undefined : server.obstacle));
     }
     this.#isSurveyed = true;
     for (const stage of STAGES.slice(1)) await this.runStage(stage);
@@ -69,7 +72,7 @@ export class Probing {
         const isCutShort = rule.probe ? !this.#finished.has(rule) : !this.#isSurveyed;
         if (stopped && isCutShort) return resultOf(rule, revision, "not-checked", `The run ended early. ${stopped}`);
         if (seen) return seen;
-        const reason = rule.unseen ?? this.#surveyObstacle;
+        const reason = rule.unseen ?? this.#obstacles.get("lists") ?? this.#obstacles.get(rule.id.split("/")[0] ?? "");
         const outcome = reason ? notChecked(reason) : notApplicable("The server did nothing that it concerns.");
         return resultOf(rule, revision, outcome?.status ?? "not-checked", outcome?.message);
       });

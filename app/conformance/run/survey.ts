@@ -7,14 +7,12 @@ import { expandTemplate, variablesOf } from "../../../protocol/uri-template.ts";
 import { MADE_UP, resultOf } from "../reading.ts";
 import { keysOf, spreadOver } from "./lists.ts";
 import type { Subject } from "./subject.ts";
-import { argumentsFor, callableTools, runTool, withInput } from "./tool-calls.ts";
+import { argumentsFor, callableTools, runTool, SLOW_TOOL_MS, withInput } from "./tool-calls.ts";
 
 /** Of each kind, no more items are tried than this, and for no longer. */
 const MAX_ITEMS = 100;
 const BUDGET_MS = 15_000;
 const MAX_RESOURCE_BYTES = 8 * 1024 * 1024;
-/** A tool that took longer is called in one revision only. */
-const SLOW_TOOL_MS = 1000;
 
 export const SURVEY: [name: string, step: (server: Subject) => Promise<unknown>][] = [
   ["lists", readLists],

@@ -36,6 +36,8 @@ export interface ToolCallOptions extends ProbeRequestOptions {
 
 /** How long a tool that nobody named may take. A slow tool breaks no rule, so it is not worth a long wait. */
 const UNNAMED_TOOL_MS = 3000;
+/** A tool that took longer is called again only to be cancelled. */
+export const SLOW_TOOL_MS = 1000;
 const MAX_ROUNDS = 4;
 
 /** The tools that the user named, and those that promise to change nothing. */
