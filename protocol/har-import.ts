@@ -1,4 +1,5 @@
 // Turns a HAR file, a browser's or our own, into wire entries.
+import { fromBase64 } from "./base64.ts";
 import { type HeaderList, mediaTypeOf, SSE_TYPE } from "./http.ts";
 import { dig, tryParseJson } from "./json.ts";
 import { isRequestId, kindOf, type RequestId } from "./jsonrpc.ts";
@@ -87,7 +88,7 @@ function responseOf(
 function bodyOf(item: unknown): string | undefined {
   const content = dig(item, "response", "content");
   const text = textAt(content, "text");
-  if (text && textAt(content, "encoding") === "base64") return fromBase64(text);
+  if (text && textAt(content, "encoding") === "base64") return decodeBody(text);
   if (text || dig(item, "_mcpscope") !== undefined) return text;
   // Chrome saves what an EventSource received as a list of events.
   const events = listAt(item, "_eventSourceMessages").map((event) =>
@@ -103,9 +104,9 @@ function bodyOf(item: unknown): string | undefined {
   return isEmpty && !isStream ? "" : undefined;
 }
 
-function fromBase64(text: string): string | undefined {
+function decodeBody(text: string): string | undefined {
   try {
-    return new TextDecoder().decode(Uint8Array.from(atob(text), (character) => character.charCodeAt(0)));
+    return new TextDecoder().decode(fromBase64(text));
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
 // The stateless revision mirrors parts of a request's body into headers, so that gateways can route without parsing.
+import { fromBase64, toBase64 } from "./base64.ts";
 import { HEADER } from "./http.ts";
 import { dig, isObject, type JsonObject } from "./json.ts";
 
@@ -49,8 +50,7 @@ export function routingHeaders(
 
 export function encodeHeaderValue(value: string): string {
   if (/^[\x20-\x7e]*$/.test(value) && value === value.trim() && !ENCODED.test(value)) return value;
-  const bytes = Array.from(new TextEncoder().encode(value), (byte) => String.fromCharCode(byte));
-  return `=?base64?${btoa(bytes.join(""))}?=`;
+  return `=?base64?${toBase64(new TextEncoder().encode(value))}?=`;
 }
 
 /** Gives `undefined` for a value that no conforming client could have sent. */
@@ -58,8 +58,7 @@ export function decodeHeaderValue(value: string): string | undefined {
   const encoded = ENCODED.exec(value)?.[1];
   if (encoded === undefined) return /^[\t\x20-\x7e]*$/.test(value) ? value : undefined;
   if (encoded.length % 4 !== 0 || !BASE64.test(encoded)) return undefined;
-  const bytes = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
-  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(fromBase64(encoded));
 }
 
 /** Finds a tool's `x-mcp-header` annotations. Any problem makes the whole tool invalid over HTTP. */

@@ -1,7 +1,7 @@
 // The three kinds of client: the test client, those that register, and those named by a metadata document.
 import { isLoopbackHost } from "../../protocol/http.ts";
 import { isObject, type JsonObject, tryParseJson } from "../../protocol/json.ts";
-import { randomId } from "../core/bytes.ts";
+import { randomId } from "../core/random-id.ts";
 import { isSameSecret, readBody } from "./guard.ts";
 import { OAuthError, Records, TEST_CLIENT } from "./terms.ts";
 

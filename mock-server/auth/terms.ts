@@ -1,5 +1,5 @@
 // The fixed facts of the built-in authorization server. It is for tests: it has one user, who has no password.
-import { randomId } from "../core/bytes.ts";
+import { randomId } from "../core/random-id.ts";
 
 /** Registered from the start, for any loopback redirect URI and for client credentials. */
 export const TEST_CLIENT = { id: "test-client", secret: "test-secret" } as const;

@@ -8,8 +8,8 @@ import type {
   SamplingRequest,
 } from "../../protocol/messages.ts";
 import { type Feature, has, type Revision, revisionsWith } from "../../protocol/revisions.ts";
-import { randomId } from "../core/bytes.ts";
 import { invalidParams, missingCapability } from "../core/errors.ts";
+import { randomId } from "../core/random-id.ts";
 import { compileSchema } from "../schema.ts";
 
 export function elicitationQuestion(

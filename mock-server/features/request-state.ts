@@ -1,6 +1,7 @@
+import { fromBase64, toBase64 } from "../../protocol/base64.ts";
 import { isObject, type JsonObject, parseJson, stringifyJson } from "../../protocol/json.ts";
-import { fromBase64, randomId, toBase64 } from "../core/bytes.ts";
 import { invalidParams } from "../core/errors.ts";
+import { randomId } from "../core/random-id.ts";
 
 /** Time enough for a person to fill in a form. */
 const LIFETIME_MS = 30 * 60_000;

@@ -1,9 +1,9 @@
+import { toBase64 } from "../../protocol/base64.ts";
 import { isObject, type JsonObject } from "../../protocol/json.ts";
 import { ErrorCode, RpcError } from "../../protocol/jsonrpc.ts";
 import type { CacheHints, ReadResourceResult, Resource, ResourceTemplate } from "../../protocol/messages.ts";
 import { has } from "../../protocol/revisions.ts";
 import { after } from "../core/async.ts";
-import { toBase64 } from "../core/bytes.ts";
 import type { RunningCall } from "../core/call.ts";
 import type { Core } from "../core/core.ts";
 import { quote } from "../core/errors.ts";

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../protocol/json.ts";
 import type { RpcError } from "../../protocol/jsonrpc.ts";
 import { type InputRequest, isFinished, type TaskStatus } from "../../protocol/messages.ts";
-import { randomId } from "../core/bytes.ts";
 import type { RunningCall } from "../core/call.ts";
+import { randomId } from "../core/random-id.ts";
 
 export const POLL_INTERVAL_MS = 250;
 

@@ -1,4 +1,5 @@
 // A view's HTML, and the Content Security Policy that follows from what it declares.
+import { fromBase64 } from "../../../protocol/base64.ts";
 import { dig } from "../../../protocol/json.ts";
 import { decodeText } from "../../../protocol/text.ts";
 
@@ -19,7 +20,7 @@ export function readViewResource(uri: string, result: unknown): ViewResource {
   const all = [dig(result, "contents")].flat();
   const contents = all.find((item) => dig(item, "uri") === uri) ?? all[0];
   const [text, blob] = [dig(contents, "text"), dig(contents, "blob")];
-  const html = typeof blob === "string" ? decodeText(Uint8Array.from(atob(blob), (byte) => byte.charCodeAt(0))) : text;
+  const html = typeof blob === "string" ? decodeText(fromBase64(blob)) : text;
   if (typeof html !== "string") throw new Error(`The server's answer for ${uri} has neither text nor a blob.`);
   const declared = DOMAIN_KINDS.map((kind) => [
     kind,

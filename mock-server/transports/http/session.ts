@@ -1,8 +1,8 @@
 import { has } from "../../../protocol/revisions.ts";
-import { randomId } from "../../core/bytes.ts";
 import type { Channel } from "../../core/channel.ts";
 import { Connection } from "../../core/connection.ts";
 import type { Core } from "../../core/core.ts";
+import { randomId } from "../../core/random-id.ts";
 import type { Responder } from "./responder.ts";
 import { ReplayBuffer, ResumableStream, type StreamOwner } from "./resumable-stream.ts";
 

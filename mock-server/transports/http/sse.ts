@@ -2,12 +2,12 @@
 import { SSE_TYPE } from "../../../protocol/http.ts";
 import { kindOf } from "../../../protocol/jsonrpc.ts";
 import { formatSseFrame } from "../../../protocol/sse.ts";
-import { randomId } from "../../core/bytes.ts";
 import { type Channel, sharedChannel } from "../../core/channel.ts";
 import { Connection } from "../../core/connection.ts";
 import type { Core } from "../../core/core.ts";
 import { receive, requestIdOf } from "../../core/dispatch.ts";
 import { Refusal, shuttingDown } from "../../core/errors.ts";
+import { randomId } from "../../core/random-id.ts";
 import { messageFrame, type Responder } from "./responder.ts";
 import { SessionTable } from "./session-table.ts";
 

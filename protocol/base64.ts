@@ -9,11 +9,8 @@ export function toBase64(bytes: Uint8Array): string {
   return btoa(binary);
 }
 
+/** Throws on text that isn't base64. */
 export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-}
-
-/** 128 bits that nobody can guess. Unlike `randomUUID`, this works on a page that is served without TLS. */
-export function randomId(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const binary = atob(text);
+  return new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
 }
