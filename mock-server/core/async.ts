@@ -1,16 +1,14 @@
+import { LONGEST_TIMER_MS } from "../../protocol/timers.ts";
 import type { Awaitable } from "../definitions.ts";
 
 export type Timer = ReturnType<typeof setTimeout>;
 
-/** A longer delay overflows, and the timer fires at once. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
-
 export function startTimer(ms: number, fire: () => void): Timer {
-  return setTimeout(fire, Math.min(ms, MAX_DELAY_MS));
+  return setTimeout(fire, Math.min(ms, LONGEST_TIMER_MS));
 }
 
 export function startInterval(ms: number, tick: () => void): Timer {
-  return inBackground(setInterval(tick, Math.min(ms, MAX_DELAY_MS)));
+  return inBackground(setInterval(tick, Math.min(ms, LONGEST_TIMER_MS)));
 }
 
 /** Lets a process exit while the timer is set. A browser's timer is a number, with nothing to do. */
@@ -42,19 +40,4 @@ export function attempt<Value>(work: () => Awaitable<Value>, recover: (thrown: u
 export function optional<Value>(promise: Promise<Value>): Promise<Value> {
   promise.catch(() => {});
   return promise;
-}
-
-export function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const timer = startTimer(ms, () => {
-      signal.removeEventListener("abort", stop);
-      resolve();
-    });
-    function stop(): void {
-      clearTimeout(timer);
-      reject(signal.reason);
-    }
-    signal.addEventListener("abort", stop, { once: true });
-  });
 }

@@ -11,13 +11,14 @@ import {
   type SamplingResult,
 } from "../../protocol/messages.ts";
 import { has, type Revision } from "../../protocol/revisions.ts";
+import { sleep } from "../../protocol/timers.ts";
 import type { Awaitable, Call } from "../definitions.ts";
 import { checkAnswer, elicitationQuestion, rootsQuestion, samplingQuestion } from "../features/input.ts";
 import type { Caller } from "../features/lifecycle.ts";
 import { logMessage } from "../features/logging.ts";
 import { RoundTrip } from "../features/round-trips.ts";
 import type { RunningTask } from "../features/task.ts";
-import { isPromise, optional, sleep, startTimer, type Timer } from "./async.ts";
+import { isPromise, optional, startTimer, type Timer } from "./async.ts";
 import type { Connection } from "./connection.ts";
 import type { Core } from "./core.ts";
 import { Refusal, toRpcError } from "./errors.ts";

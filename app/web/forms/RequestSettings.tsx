@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { isObject, type JsonObject } from "../../../protocol/json.ts";
+import { LONGEST_TIMER_MS } from "../../../protocol/timers.ts";
 import { JsonEditor } from "../editor/JsonEditor.tsx";
 import { TextField } from "../ui/Field.tsx";
 import "./forms.css";
@@ -14,9 +15,6 @@ interface RequestSettingsProps {
   onChange(value: RequestSettingsValue): void;
   onSyntaxError?(message: string | undefined): void;
 }
-
-/** A timer set for longer than this fires at once. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 export function RequestSettings({ value, onChange, onSyntaxError }: RequestSettingsProps): ReactNode {
   // The editor's code is fetched only once someone looks.
@@ -46,7 +44,7 @@ export function RequestSettings({ value, onChange, onSyntaxError }: RequestSetti
             hint="How long the server may stay silent. Progress restarts it."
             value={timeoutMs === undefined ? "" : String(timeoutMs)}
             onChange={(text) =>
-              onChange({ ...value, timeoutMs: Number(text) > 0 ? Math.min(Number(text), MAX_TIMEOUT_MS) : undefined })
+              onChange({ ...value, timeoutMs: Number(text) > 0 ? Math.min(Number(text), LONGEST_TIMER_MS) : undefined })
             }
           />
         </div>

@@ -1,5 +1,7 @@
 // Whether a server is still there, judged by what the wire log shows.
+
 import { mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
+import { sleep } from "../../../protocol/timers.ts";
 import type { WireEntry } from "../../../protocol/wire-log.ts";
 import { ConnectionError } from "../../client/errors.ts";
 import type { Client } from "../../client/index.ts";
@@ -93,7 +95,7 @@ function isGone(error: unknown): boolean {
 /** Waits until anything answers at the address. The polling is not MCP, and stays out of the timeline. */
 export async function comesBack(reach: Reach, firstDelayMs: number, signal: AbortSignal): Promise<boolean> {
   for (let delay = firstDelayMs; ; delay = document.hidden ? HIDDEN_POLL_MS : POLL_MS) {
-    await new Promise((resolve) => setTimeout(resolve, delay));
+    await sleep(delay);
     if (signal.aborted) return false;
     if (await answers(reach)) return !signal.aborted;
   }
