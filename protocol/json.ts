@@ -49,6 +49,15 @@ export function stringifyJson(value: unknown, indent?: number): string {
   }
 }
 
+/** The same text for equal JSON values, whatever the order of their keys, and whether an integer is a `bigint`. */
+export function canonicalJson(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonicalJson)}]`;
+  if (!isObject(value)) return String(Number.isInteger(value) ? BigInt(value as number) : value);
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys.sort().map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)}}`;
+}
+
 function parseNumber(digits: string): number | bigint {
   const number = Number(digits);
   return Number.isSafeInteger(number) || !/^-?\d+$/.test(digits) ? number : BigInt(digits);

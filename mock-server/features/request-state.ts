@@ -1,5 +1,5 @@
 import { fromBase64, toBase64 } from "../../protocol/base64.ts";
-import { isObject, type JsonObject, parseJson, stringifyJson } from "../../protocol/json.ts";
+import { canonicalJson, type JsonObject, parseJson, stringifyJson } from "../../protocol/json.ts";
 import { invalidParams } from "../core/errors.ts";
 import { randomId } from "../core/random-id.ts";
 
@@ -51,13 +51,6 @@ export class RequestStateSeal {
 }
 
 function cipher(iv: Uint8Array<ArrayBuffer>, subject: unknown): AesGcmParams {
-  return { name: "AES-GCM", iv, additionalData: encoder.encode(stringifyJson(withSortedKeys(subject))) };
-}
-
-/** A client may write the same arguments in another order when it retries. */
-function withSortedKeys(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withSortedKeys);
-  if (!isObject(value)) return value;
-  const keys = Object.keys(value).sort();
-  return Object.fromEntries(keys.map((key) => [key, withSortedKeys(value[key])]));
+  // A client may write the same arguments in another order when it retries.
+  return { name: "AES-GCM", iv, additionalData: encoder.encode(canonicalJson(subject)) };
 }

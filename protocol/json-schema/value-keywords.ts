@@ -1,5 +1,5 @@
 // The keywords that look at a value itself, and not inside it.
-import { isObject, stringifyJson } from "../json.ts";
+import { canonicalJson, isObject, stringifyJson } from "../json.ts";
 import { briefly, nameOfType, oneOf, typeOf } from "../problem.ts";
 import { compilePattern } from "./pattern.ts";
 import type { Check, Keyword } from "./run.ts";
@@ -73,7 +73,7 @@ export const VALUE_KEYWORDS: Record<string, Keyword> = {
       if (!Array.isArray(value)) return;
       const firstSeen = new Map<string, number>();
       value.forEach((item, index) => {
-        const text = canonical(item);
+        const text = canonicalJson(item);
         if (firstSeen.has(text)) run.fail(`repeats item ${firstSeen.get(text)}, but items must be unique`, index);
         else firstSeen.set(text, index);
       });
@@ -86,11 +86,11 @@ export function isNumeric(value: unknown): value is Numeric {
 }
 
 function among(choices: unknown[]): Check {
-  const allowed = new Set(choices.map(canonical));
+  const allowed = new Set(choices.map(canonicalJson));
   const expected = choices.map((choice) => (typeof choice === "object" ? stringifyJson(choice) : briefly(choice)));
   const wanted = oneOf(expected);
   return (value, run) => {
-    if (allowed.has(canonical(value))) return;
+    if (allowed.has(canonicalJson(value))) return;
     run.fail(`is ${briefly(value)}, expected ${wanted}`, undefined, { of: "value", expected });
   };
 }
@@ -141,13 +141,4 @@ function decimal(value: Numeric): { digits: bigint; exponent: number } {
   const [mantissa = "", exponent = "0"] = String(value).split("e");
   const [whole = "", fraction = ""] = mantissa.split(".");
   return { digits: BigInt(whole + fraction), exponent: Number(exponent) - fraction.length };
-}
-
-/** Text that is the same for equal JSON values, whatever the order of their keys. */
-function canonical(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
-  if (!isObject(value)) return String(Number.isInteger(value) ? BigInt(value as number) : value);
-  const names = Object.keys(value).sort();
-  return `{${names.map((name) => `${JSON.stringify(name)}:${canonical(value[name])}`)}}`;
 }
