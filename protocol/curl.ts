@@ -13,7 +13,7 @@ const AUTOMATIC_HEADERS = /^(content-length|transfer-encoding|connection|accept-
 const HEADER_NAME = /^[!#$%&'*+.^_`|~\w-]+$/;
 const INVISIBLE = /[\p{Cc}\p{Bidi_Control}]/u;
 
-export function shellQuote(word: string): string {
+function shellQuote(word: string): string {
   if (/^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word)) return word;
   if (!INVISIBLE.test(word)) return `'${word.replaceAll("'", "'\\''")}'`;
   // Printed as they are, control characters would act on the terminal. bash and zsh read these escapes.

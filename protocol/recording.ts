@@ -9,7 +9,7 @@ import { decodeText } from "./text.ts";
 import type { WireEntry, WireLog } from "./wire-log.ts";
 
 const FORMAT = 1;
-export const MAX_RECORDING_BYTES = DEFAULT_LIMITS.maxLogBytes;
+const MAX_RECORDING_BYTES = DEFAULT_LIMITS.maxLogBytes;
 
 const RECORDING_START = /^\s*\{[^\n]*"mcpscope"\s*:\s*"recording"/;
 const HAR_START = /^\s*\{\s*"log"\s*:/;

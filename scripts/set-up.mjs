@@ -45,7 +45,7 @@ function isInstalled([name, version]) {
   return existsSync(manifest) && JSON.parse(readFileSync(manifest, "utf8")).version === version;
 }
 
-export function ensureDependencies() {
+function ensureDependencies() {
   const [major, minor] = process.versions.node.split(".").map(Number);
   if (major < 20 || (major === 20 && minor < 19)) {
     console.error(`mcpscope needs Node 20.19 or later, and this is ${process.version}.`);

@@ -15,7 +15,7 @@ export function median(values: number[]): number {
 }
 
 /** Milliseconds of this process's CPU that `work` takes. */
-export async function cpuMs(work: () => unknown): Promise<number> {
+async function cpuMs(work: () => unknown): Promise<number> {
   const before = process.cpuUsage();
   await work();
   const { user, system } = process.cpuUsage(before);

@@ -6,7 +6,7 @@ import { OAUTH_PATHS, TEST_CLIENT, WRITE_SCOPE } from "./terms.ts";
 
 export type HttpEdit = (request: Request, next: HttpHandler) => Response | Promise<Response>;
 
-export function isAt(request: Request, path: string): boolean {
+function isAt(request: Request, path: string): boolean {
   return request.method !== "OPTIONS" && new URL(request.url).pathname.includes(path);
 }
 

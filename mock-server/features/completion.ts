@@ -38,7 +38,7 @@ export function complete(params: JsonObject, call: RunningCall): Awaitable<JsonO
   return after(found, (value) => ({ completion: capped(value) }));
 }
 
-export function startingWith(typed: string, values: readonly string[]): string[] {
+function startingWith(typed: string, values: readonly string[]): string[] {
   const prefix = typed.toLowerCase();
   return values.filter((value) => value.toLowerCase().startsWith(prefix));
 }

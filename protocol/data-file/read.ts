@@ -18,7 +18,7 @@ export interface DataFileOptions {
   format: number;
 }
 
-export const MAX_FILE_BYTES = DEFAULT_LIMITS.maxMessageBytes;
+const MAX_FILE_BYTES = DEFAULT_LIMITS.maxMessageBytes;
 
 /** A comment, or a brace and then a quoted key. YAML's `{ key: value }` is left to the YAML reader. */
 const STARTS_AS_JSON = /^\s*(\/[/*]|\{\s*["/])/;

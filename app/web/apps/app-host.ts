@@ -10,7 +10,7 @@ import { errorText } from "../ui/error-text.ts";
 import { isVisibleToApps } from "./app-tool.ts";
 
 const PROTOCOL_VERSION = "2026-01-26";
-export const MAX_VIEW_HEIGHT = 800;
+const MAX_VIEW_HEIGHT = 800;
 
 const FORWARDED = new Set([
   "tools/list",

@@ -49,7 +49,7 @@ export function NumberInput(props: SlotControl & { onText(isText: boolean): void
 }
 
 /** A number, with all the digits of a long integer. Text that isn't one stays text. */
-export function readNumber(text: string): number | bigint | string | undefined {
+function readNumber(text: string): number | bigint | string | undefined {
   const trimmed = text.trim();
   if (trimmed === "") return undefined;
   const number = Number(trimmed);

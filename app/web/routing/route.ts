@@ -6,7 +6,7 @@ export interface Route {
   query: URLSearchParams;
 }
 
-export function parseRoute(hash: string): Route {
+function parseRoute(hash: string): Route {
   const [, path = "", query = ""] = /^#?\/([^?]*)\??(.*)$/s.exec(hash) ?? [];
   return { path: path === "" ? [] : path.split("/").map(decodeSegment), query: new URLSearchParams(query) };
 }
