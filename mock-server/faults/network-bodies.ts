@@ -1,14 +1,12 @@
 // What a network does to the bytes of a response.
+
 import { mediaTypeOf, SSE_TYPE } from "../../protocol/http.ts";
 import { carriesMessage, SseReader } from "../../protocol/sse.ts";
+import { sleep } from "../../protocol/timers.ts";
 
 /** Time for what was written to leave, because a socket that is destroyed drops its unsent data. */
 const FLUSH_MS = 50;
 const MAX_CUTS_IN_CHARACTERS = 4;
-
-export function pause(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
-}
 
 /** Gives a response whose body is what `rewrite` yields. Each piece is made only when the one before was taken. */
 function rewriteBody(
@@ -45,7 +43,7 @@ export function interruptBody(response: Response, after: number, how: "cut" | "s
     if (isStream && !(yield* firstMessages(read, after))) return;
     const body = isStream ? undefined : await read();
     if (body) yield firstHalf(body);
-    await (how === "cut" ? pause(FLUSH_MS) : new Promise(() => {}));
+    await (how === "cut" ? sleep(FLUSH_MS) : new Promise(() => {}));
     throw new TypeError("The connection was cut by the fault cut-stream.");
   });
 }
@@ -78,7 +76,7 @@ export function splitBody(response: Response, gapMs: number): Response {
     for (let chunk = await read(); chunk; chunk = await read()) {
       for (const piece of splitAwkwardly(chunk)) {
         yield piece;
-        await pause(gapMs);
+        await sleep(gapMs);
       }
     }
   });

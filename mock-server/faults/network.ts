@@ -1,10 +1,12 @@
 // What networks and gateways do to a correct server. None of these breaks a rule; a client has to live with them.
+
 import { HEADER } from "../../protocol/http.ts";
 import { dig, stringifyJson } from "../../protocol/json.ts";
 import { kindOf } from "../../protocol/jsonrpc.ts";
 import { revisionsWith } from "../../protocol/revisions.ts";
+import { sleep } from "../../protocol/timers.ts";
 import type { Fault, FaultProcess } from "./fault.ts";
-import { firstHalf, interruptBody, pause, splitAwkwardly, splitBody } from "./network-bodies.ts";
+import { firstHalf, interruptBody, splitAwkwardly, splitBody } from "./network-bodies.ts";
 
 const MAX_REMEMBERED_REQUESTS = 1000;
 
@@ -29,7 +31,7 @@ const latency: Fault = {
   group: "network",
   settings: { ms: 1000 },
   start: ({ settings: { ms = 0 } }) => ({
-    incoming: (message) => (kindOf(message) === "request" ? pause(ms) : undefined),
+    incoming: (message) => (kindOf(message) === "request" ? sleep(ms) : undefined),
   }),
 };
 

@@ -1,4 +1,5 @@
 // Streamable HTTP from 2026-07-28: headers that mirror the body, and what became of sessions and GET.
+import { toBase64 } from "../../../protocol/base64.ts";
 import { HEADER, SSE_TYPE } from "../../../protocol/http.ts";
 import { dig, type JsonObject } from "../../../protocol/json.ts";
 import { ErrorCode } from "../../../protocol/jsonrpc.ts";
@@ -24,8 +25,7 @@ const OTHER_ERA = notApplicable("The server speaks a revision with sessions too.
 
 /** Base64, though the value doesn't need it. */
 function encoded(value: string): string {
-  const bytes = Array.from(new TextEncoder().encode(value), (byte) => String.fromCharCode(byte));
-  return `=?base64?${btoa(bytes.join(""))}?=`;
+  return `=?base64?${toBase64(new TextEncoder().encode(value))}?=`;
 }
 
 /** A harmless request of each method that has `Mcp-Name`. */

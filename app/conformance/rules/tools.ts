@@ -1,4 +1,4 @@
-import { dig, isObject, type JsonObject, stringifyJson, tryParseJson } from "../../../protocol/json.ts";
+import { canonicalJson, dig, isObject, type JsonObject, tryParseJson } from "../../../protocol/json.ts";
 import { checkSchema, type SchemaCheck } from "../../../protocol/json-schema/check.ts";
 import { dereference } from "../../../protocol/json-schema/refs.ts";
 import { validate } from "../../../protocol/json-schema/validate.ts";
@@ -83,18 +83,6 @@ function misusesOf({ tool, args }: ToolRun): JsonObject[] {
   return misuses.filter((misuse) => plainMisuse(tool.inputSchema, misuse));
 }
 
-function canonical(value: unknown): string {
-  const sorted = (each: unknown): unknown => {
-    if (Array.isArray(each)) return each.map(sorted);
-    return isObject(each)
-      ? Object.keys(each)
-          .sort()
-          .map((key) => [key, sorted(each[key])])
-      : each;
-  };
-  return stringifyJson(sorted(value));
-}
-
 const outputSchema = rule({
   id: "tools/output-schema",
   title: "A result conforms to the tool's `outputSchema`",
@@ -156,10 +144,10 @@ const structuredAsText = rule({
   onAnswer: answersTo("tools/call", (call) => {
     const { structuredContent, content, isError } = finalResultOf(call) ?? {};
     if (structuredContent === undefined || structuredContent === null || isError === true) return undefined;
-    const wanted = canonical(structuredContent);
+    const wanted = canonicalJson(structuredContent);
     const isRepeated = objectsIn(content).some(
       ({ text }) =>
-        typeof text === "string" && (text === structuredContent || canonical(tryParseJson(text)) === wanted),
+        typeof text === "string" && (text === structuredContent || canonicalJson(tryParseJson(text)) === wanted),
     );
     return isRepeated
       ? pass

@@ -1,7 +1,7 @@
 import type { Revision } from "../../../protocol/revisions.ts";
+import { LONGEST_TIMER_MS } from "../../../protocol/timers.ts";
 import { Traffic, type TrafficStep } from "../../../protocol/traffic.ts";
 import { WireLog } from "../../../protocol/wire-log.ts";
-import { LONGEST_TIMER_MS } from "../../client/waiting.ts";
 
 import { Judge } from "../judge.ts";
 import type { Outcome } from "../outcome.ts";
