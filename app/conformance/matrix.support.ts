@@ -17,7 +17,7 @@ export interface Setting {
   transport: TransportKind;
 }
 
-export const SETTINGS: Setting[] = (["http", "sse", "stdio"] as const).flatMap((transport) =>
+const SETTINGS: Setting[] = (["http", "sse", "stdio"] as const).flatMap((transport) =>
   REVISIONS.filter((revision) => transport !== "sse" || has(revision, "handshake")).map((revision) => ({
     revision,
     transport,

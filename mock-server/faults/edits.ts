@@ -21,7 +21,7 @@ export function paramsOf(message: unknown): JsonObject {
   return isObject(params) ? params : {};
 }
 
-export function isOneOf(method: string, methods: Methods): boolean {
+function isOneOf(method: string, methods: Methods): boolean {
   return methods === "*" || [methods].flat().includes(method);
 }
 

@@ -27,7 +27,7 @@ const CAPABILITY_OF = new Map<unknown, string>([
 const SENSITIVE =
   /^(?:(?:new|old|current|your|user|account|db)_?)?(?:password|passwd|passphrase|api_?key|secret_?key|client_?secret|access_?token|auth_?token|private_?key|card_?number|credit_?card(?:_?number)?|cvv|cvc)$/i;
 
-export function questionsIn(message: WireMessage): Question[] {
+function questionsIn(message: WireMessage): Question[] {
   if (message.kind === "request")
     return CAPABILITY_OF.has(message.method) ? [{ method: message.method, params: paramsOf(message) }] : [];
   if (dig(message.value, "error", "code") === ErrorCode.urlElicitationRequired) {
@@ -40,7 +40,7 @@ export function questionsIn(message: WireMessage): Question[] {
   }));
 }
 
-export function questionsOf({ calls, heard }: ToolRun): Question[] {
+function questionsOf({ calls, heard }: ToolRun): Question[] {
   return [...heard, ...calls.flatMap(({ response }) => response ?? [])].flatMap(questionsIn);
 }
 

@@ -14,8 +14,8 @@ import { callOnce, quickestRun, runTool, type ToolRun, taskSupportOf } from "../
 import { isIsoTime } from "./content.ts";
 import { expectCode, remember, STATELESS, whyGuessable } from "./shared.ts";
 
-export const EXTENSION_PAGE = "https://modelcontextprotocol.io/extensions/tasks/overview";
-export const NEEDS_TASK = "No tool that was called ran as a task. Name one that does with --call.";
+const EXTENSION_PAGE = "https://modelcontextprotocol.io/extensions/tasks/overview";
+const NEEDS_TASK = "No tool that was called ran as a task. Name one that does with --call.";
 const WITH_TASKS = since("2025-11-25");
 const DECLARED = `extensions.${EXTENSION.tasks}`;
 
@@ -24,7 +24,7 @@ export function offersTasks(server: Subject): boolean {
 }
 
 /** A tool that will run as a task. */
-export function taskTool(server: Subject): ToolRun | undefined {
+function taskTool(server: Subject): ToolRun | undefined {
   return quickestRun(
     server,
     ({ tool, calls }) =>
@@ -46,7 +46,7 @@ export async function dropTask(server: Subject, taskId: string): Promise<Call | 
 }
 
 /** Every state of a task that a message reports. */
-export function statesIn(message: WireMessage): JsonObject[] {
+function statesIn(message: WireMessage): JsonObject[] {
   const created = taskIn(message);
   if (created) return [created];
   if (message.method === "notifications/tasks/status" || message.method === "notifications/tasks")

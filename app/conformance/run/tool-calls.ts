@@ -136,7 +136,7 @@ export function taskSupportOf(server: Subject, tool: JsonObject): unknown {
 }
 
 /** Polls a task to its end and fetches its result. One that takes too long is cancelled. */
-export async function followTask(server: Subject, { taskId }: { taskId: string }): Promise<void> {
+async function followTask(server: Subject, { taskId }: { taskId: string }): Promise<void> {
   const isCore = has(server.revision, "coreTasks");
   const deadline = performance.now() + Math.min(server.wire.timeoutMs, UNNAMED_TOOL_MS);
   const ask = (method: string, params?: JsonObject, options?: ProbeRequestOptions): Promise<Call> =>

@@ -8,7 +8,7 @@ export const WITH_AUTHORIZATION = revisionsWith("authorization");
 export const WITH_RESOURCE_METADATA = revisionsWith("protectedResourceMetadata");
 
 export const TOKEN_HANDLING = "basic/authorization#token-handling";
-export const NOT_OAUTH = notApplicable("The server uses a scheme of its own, not OAuth.");
+const NOT_OAUTH = notApplicable("The server uses a scheme of its own, not OAuth.");
 export const HIDDEN_BY_BROWSER = notChecked(
   "A page can't see this. Check through the relay, or from the command line.",
 );
