@@ -7,10 +7,12 @@ import { BYTE_STREAM, type ProcessOrder } from "./frames.ts";
 /** The channel "process". The process lives no longer than the channel, and so no longer than the tab. */
 export function runProcess(maxMessageBytes: number): ChannelHandler {
   return (channel, request) => {
-    const forward = (stream: number) => (chunk: Uint8Array) => {
-      if (channel.backlog <= maxMessageBytes) channel.sendBytes(stream, chunk);
-      else channel.close(new LimitError("Output that the page has yet to read", "maxMessageBytes", maxMessageBytes));
-    };
+    const forward =
+      (stream: number) =>
+      (chunk: Uint8Array): void => {
+        if (channel.backlog <= maxMessageBytes) channel.sendBytes(stream, chunk);
+        else channel.close(new LimitError("Output that the page has yet to read", "maxMessageBytes", maxMessageBytes));
+      };
     const server = spawnProcess(request as CommandLine, {
       stdout: forward(BYTE_STREAM.stdout),
       stderr: forward(BYTE_STREAM.stderr),

@@ -53,7 +53,10 @@ function outcomeOf({ rules, unobservable, unchecked }: Requirement): string {
 
 export function rulesDocument(): string {
   const { total, observable, checked } = coverage();
-  const isServer = (verdict: Rule["verdict"]) => (rule: Rule) => rule.binds === "server" && rule.verdict === verdict;
+  const isServer =
+    (verdict: Rule["verdict"]) =>
+    (rule: Rule): boolean =>
+      rule.binds === "server" && rule.verdict === verdict;
   const blocks = [
     "<!-- Generated from app/conformance. To update it: npx vitest run app/conformance/ledger -u -->",
     "# Rules",
