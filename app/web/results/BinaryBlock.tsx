@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { fromBase64 } from "../../../protocol/base64.ts";
 import { formatBytes } from "../json/format.ts";
 import { IconButton } from "../ui/Button.tsx";
 import { Notice } from "../ui/Notice.tsx";
@@ -16,11 +17,7 @@ export function BinaryBlock({ kind, base64, uri, mimeType, facts = [] }: Source 
 
   function save(): void {
     try {
-      const bytes = atob(base64);
-      download(
-        fileNameOf(uri ?? kind, mimeType),
-        new Uint8Array(bytes.length).map((_, at) => bytes.charCodeAt(at)),
-      );
+      download(fileNameOf(uri ?? kind, mimeType), fromBase64(base64));
     } catch {
       toast("The server's data is not base64, so there is nothing to save. Raw shows it as it was sent.", "danger");
     }
