@@ -93,6 +93,7 @@ function Drawing({ arrows, lanes, selected, onSelect }: DrawingProps): ReactNode
     <div className="diagram pane" style={{ "--lanes": Math.max(1, lanes.length) } as CSSProperties}>
       <div className="diagram-head" aria-hidden="true">
         <strong>Client</strong>
+        <div className="diagram-advice muted">Click an arrow for its bytes</div>
         <strong className="diagram-server">Server</strong>
         {lanes.map((name, lane) => (
           <span key={name} style={{ "--lane": lane } as CSSProperties}>

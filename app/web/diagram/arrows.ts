@@ -1,6 +1,6 @@
 // Turns a wire log into the diagram's arrows, and gives each connection a lane.
 import { HEADER, headerValue } from "../../../protocol/http.ts";
-import { dig } from "../../../protocol/json.ts";
+import { dig, stringifyJson } from "../../../protocol/json.ts";
 import { type HttpExchange, type Party, Traffic, type WireMessage } from "../../../protocol/traffic.ts";
 import type { EntryOf, WireEntry } from "../../../protocol/wire-log.ts";
 import { clip } from "../json/format.ts";
@@ -105,7 +105,7 @@ export class Arrows {
 
   #freeLane(): number {
     for (let number = 1; ; number++) {
-      const lane = this.#lane(`HTTP ${number}`);
+      const lane = this.#lane(`conn ${number}`);
       if (!this.#users[lane] || number === MAX_HTTP_LANES) return lane;
     }
   }
@@ -140,7 +140,7 @@ function namesOf(messages: WireMessage[]): string {
 
 function nameOf({ kind, method, id, value }: WireMessage): string {
   const subject = dig(value, "params", "name") ?? dig(value, "error", "code");
-  const parts = [method ?? kind, typeof subject !== "object" && subject, id !== undefined && `#${id}`];
+  const parts = [method ?? kind, typeof subject !== "object" && subject, id !== undefined && `#${stringifyJson(id)}`];
   return clip(parts.filter(Boolean).join(" "), 120);
 }
 

@@ -23,6 +23,7 @@ const STREAMS = {
   stdout: "The server's output: one message on each line, and nothing else.",
   stderr: "The server's own log. It is free text, and need not mean an error.",
 };
+const UNKNOWN: Term = ["Not one that this glossary knows."];
 const MAX_DEPTH = 5;
 const MAX_PARTS = 80;
 /** The items of a list are much alike. */
@@ -33,7 +34,7 @@ export function explain(arrow: Arrow): Explanation[] {
   const era = revision ? eraOf(revision) : "handshake";
   const messages = arrow.messages.filter(({ kind }) => kind !== "invalid").slice(0, ITEMS_READ);
   const parts = new Map([...carrierParts(arrow, messages.length > 0), ...messages.flatMap(messageParts)]);
-  return [...parts].slice(0, MAX_PARTS).map(([name, [meaning, link] = ["Not one that this glossary knows."]]) => ({
+  return [...parts].slice(0, MAX_PARTS).map(([name, [meaning, link] = UNKNOWN]) => ({
     name: clip(name, 80),
     meaning,
     link: typeof link === "object" ? link[era] : link,

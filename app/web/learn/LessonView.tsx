@@ -84,16 +84,17 @@ function Steps({ lesson, run }: { lesson: ListedLesson; run: Run }): ReactNode {
 
 /** Keeps the answer that passed in sight, with the next step below it, and doesn't let the keyboard lose its place. */
 function useFollowing(page: { current: HTMLElement | null }, run: Run, position: number): void {
+  const { isReview } = run;
   const feedback = run.current?.feedback;
   useEffect(() => {
     const outcomes = page.current?.querySelectorAll(".step:not([aria-current]) .step-outcome") ?? [];
     const passed = [...outcomes].at(-1);
-    if (position < 2 || !passed) return;
+    if (position < 2 || !passed || isReview) return;
     passed.scrollIntoView({ block: "start" });
     if (document.activeElement !== document.body) return;
     passed.setAttribute("tabindex", "-1");
     (passed as HTMLElement).focus({ preventScroll: true });
-  }, [page, position]);
+  }, [page, position, isReview]);
   useEffect(() => {
     if (feedback) page.current?.querySelector("[aria-current] .step-outcome")?.scrollIntoView({ block: "nearest" });
   }, [page, feedback]);

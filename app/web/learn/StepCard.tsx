@@ -18,6 +18,7 @@ interface StepCardProps {
 export function StepCard({ run, state, number, onRestart }: StepCardProps): ReactNode {
   const { step, given, attempt, isPassed, feedback } = state;
   const { showsBytes } = run.lesson;
+  const before = run.wireOf(given);
   const flags = attempt ? run.flagsOf(attempt) : [];
   const restart = (
     <Button
@@ -39,15 +40,24 @@ export function StepCard({ run, state, number, onRestart }: StepCardProps): Reac
         {restart}
       </div>
       <Markdown text={step.text} />
-      {step.given && <Transcript label={step.given} wire={run.wireOf(given)} showsBytes={showsBytes} bothWays />}
+      {step.given && (
+        <Transcript label={step.given} wire={before} showsBytes={showsBytes} from={before.http ? "server" : "both"} />
+      )}
       <div className="step-task">
         <Markdown text={step.task} />
       </div>
+      {isPassed && state.sent !== undefined && (
+        <details>
+          <summary>What you sent</summary>
+          <pre className="code-block">{state.sent}</pre>
+        </details>
+      )}
       {!isPassed && <Controls run={run} state={state} />}
       <div className="stack step-outcome">
         {feedback && (
           <Notice tone="warn" title="Not yet">
             <Markdown text={feedback} />
+            {state.moves > 2 && <p className="muted">If an earlier attempt has spoilt something, restart this step.</p>}
           </Notice>
         )}
         {!isPassed && <Flags flags={flags} />}

@@ -10,8 +10,8 @@ interface TranscriptProps {
   label: string;
   wire: Wire;
   showsBytes?: boolean;
-  /** Whether to show what the client sent too. */
-  bothWays?: boolean;
+  /** Whose part is shown: by default, the server's. */
+  from?: "server" | "both";
 }
 
 interface Block {
@@ -26,14 +26,16 @@ const MAX_BLOCK_LENGTH = 50_000;
 const ENDINGS = { complete: "The server ended the stream.", aborted: "You hung up.", failed: "The connection failed" };
 
 /** A stretch of traffic as text, in the order in which it came. */
-export function Transcript({ label, wire, showsBytes = false, bothWays = false }: TranscriptProps): ReactNode {
+export function Transcript({ label, wire, showsBytes = false, from = "server" }: TranscriptProps): ReactNode {
   const [indent, setIndent] = useState(!showsBytes);
-  const blocks = blocksOf(wire, indent).filter(({ kind }) => bothWays || kind !== "client");
+  const isShown = ({ kind }: Block): boolean => from === "both" || kind !== "client";
+  const blocks = blocksOf(wire, indent).filter(isShown);
+  const hasJson = blocks.some(({ text }) => /^(data: )?\{/m.test(text));
   return (
     <section className="transcript" aria-label={label}>
       <div className="row">
         <span className="heading grow">{label}</span>
-        <Checkbox label="Indent JSON" checked={indent} onChange={setIndent} />
+        {hasJson && <Checkbox label="Indent JSON" checked={indent} onChange={setIndent} />}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div className="transcript-text" tabIndex={0}>
@@ -51,6 +53,7 @@ export function Transcript({ label, wire, showsBytes = false, bothWays = false }
 
 function blocksOf(wire: Wire, indent: boolean): Block[] {
   const own = wire.exchanges;
+  const isSpread = wire.steps.some(({ http, messages }) => http && !own.includes(http) && messages.length > 0);
   const blocks: Block[] = [];
   for (const step of wire.steps) {
     const { entry, http } = step;
@@ -61,7 +64,9 @@ function blocksOf(wire: Wire, indent: boolean): Block[] {
     const last = blocks.at(-1);
     if (text !== "" && http && last?.source === http) last.text += text;
     else if (text !== "") {
-      const caption = isOlder ? `On the earlier ${http.request.method} ${pathOf(http)}` : captionOf(step);
+      const which = isOlder ? "the earlier" : "this";
+      const caption =
+        http && (isOlder || isSpread) ? `On ${which} ${http.request.method} ${pathOf(http)}` : captionOf(step);
       const source = isFromClient ? undefined : http;
       blocks.push({ key: entry.seq, source, caption, text, kind: isFromClient ? "client" : "server" });
     }

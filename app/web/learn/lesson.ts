@@ -68,8 +68,10 @@ export interface Lesson {
   showsBytes?: true;
   /** Talks to the reference server on its real port, if the page came from `mcpscope`. */
   wantsSecondOrigin?: true;
-  /** Changes the server. It may return a handler to put in front of `mcp`. */
-  serve?(stage: Stage, mcp: HttpHandler): HttpHandler | undefined;
+  /** Changes the server before the first step. */
+  prepare?(stage: Stage): void;
+  /** Puts something in front of the server's HTTP, such as a bad network. */
+  wrap?(mcp: HttpHandler): HttpHandler;
   /** Paths that speak plain HTTP. The rule book doesn't judge them. */
   routes?: Record<string, (request: Request, stage: Stage) => Response | Promise<Response>>;
   steps: Step[];

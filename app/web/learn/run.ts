@@ -32,6 +32,9 @@ export interface StepState {
   attempt?: Stretch;
   isPassed?: true;
   draft?: string;
+  /** How many moves have been made, and the text of the last. */
+  moves: number;
+  sent?: string;
   /** Why the last move didn't pass, or couldn't be made. */
   feedback?: string;
 }
@@ -49,6 +52,8 @@ export class Run {
   readonly changes = createStore(0);
   /** Resolves when the first step that is left to the learner has begun. */
   readonly ready: Promise<void>;
+  /** It was finished already, and is only being looked at again. */
+  readonly isReview: boolean;
   isCatchingUp = true;
   problem: string | undefined;
   readonly #surroundings: Surroundings;
@@ -62,6 +67,7 @@ export class Run {
   /** A server's state isn't stored, so the first `done` steps are played again from their solutions. */
   constructor(lesson: Lesson, done: number, surroundings: Surroundings) {
     this.lesson = lesson;
+    this.isReview = done >= lesson.steps.length;
     this.#surroundings = surroundings;
     this.lab = new Lab("lesson", lesson, lesson.wantsSecondOrigin && surroundings.secondOrigin);
     const update = coalesce(() => {
@@ -117,6 +123,8 @@ export class Run {
     Object.assign(state, { attempt: { start: this.lab.length }, feedback: undefined });
     try {
       this.lab.make(move, this.viaOf(step), step.timeoutMs);
+      state.moves++;
+      state.sent = typeof move === "string" ? move : undefined;
       state.draft &&= withNextId(state.draft, this.lab.wire.nextId);
       this.#quiet = setTimeout(() => {
         this.#isQuiet = true;
@@ -179,7 +187,7 @@ export class Run {
     const start = this.lab.length;
     if (last && step.before) last.end = start;
     await step.before?.(this.lab);
-    this.states.push({ step, given: { start }, draft: step.start?.(this.lab.wire) });
+    this.states.push({ step, given: { start }, moves: 0, draft: step.start?.(this.lab.wire) });
     this.#changed();
   }
 

@@ -57,9 +57,9 @@ export const PUZZLES: Puzzle[] = [
     hint: "Hold the result of add against its entry in the list of tools.",
   },
   {
-    fault: "accept-any-origin",
-    rule: "http/origin-validated",
-    complaint: "Everything works, but a security review failed it.",
+    fault: "bad-origin-gets-400",
+    rule: "http/bad-origin-is-403",
+    complaint: "From my web page it says that my request is malformed, but the same one works from curl.",
     hint: "Pretend to be a stranger's web page.",
   },
   {
@@ -105,7 +105,7 @@ export const SUSPECTS: Rule[] = RULES.filter(({ id }) => PUZZLES.some(({ rule })
 export function settingOf(puzzle: Puzzle): Setting {
   const fault = findFault(puzzle.fault);
   if (!fault) throw new Error(`There is no fault "${puzzle.fault}".`);
-  return { serve: ({ faults }) => void faults.add(fault) };
+  return { prepare: ({ faults }) => void faults.add(fault) };
 }
 
 /** The checker decides, on a new server with the same fault. */

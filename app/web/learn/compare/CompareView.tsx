@@ -13,12 +13,11 @@ import { json } from "../kit.ts";
 import { isDefined, type Recording, record, type Side } from "./comparison.ts";
 import { Differences } from "./Differences.tsx";
 
-const tool = (name: string, args = {}, _meta?: object): string =>
-  json({ method: "tools/call", params: { name, arguments: args, _meta } });
+const tool = (name: string, args = {}): string => json({ method: "tools/call", params: { name, arguments: args } });
 
 const EXAMPLES = [
   { label: "A plain call", text: tool("echo", { message: "Hello" }) },
-  { label: "Progress", text: tool("count", { to: 2 }, { progressToken: "p" }) },
+  { label: "Progress", text: tool("count", { to: 2 }) },
   { label: "The server asks back", text: tool("ask_name") },
   { label: "Structured output", text: tool("add", { a: 2, b: 3 }) },
   { label: "An error", text: json({ method: "resources/read", params: { uri: "note://missing" } }) },

@@ -50,8 +50,6 @@ export async function record(
     transport === "stdio"
       ? { command: "mcpscope", args: ["serve", "--stdio"] }
       : { url: `${origin}/${transport === "sse" ? "sse" : "mcp"}`, transport };
-  const phases: WireEntry[][] = [];
-  const endPhase = (): void => void phases.push(log.entries(phases.flat().at(-1)?.seq));
   try {
     const client = await connect(target, {
       fetch,
@@ -64,16 +62,17 @@ export async function record(
       onSampling: () => ({ role: "assistant", content: { type: "text", text: "Yes." }, model: "pretend" }),
       onRoots: () => [{ uri: "file:///home/ada/project" }],
     });
-    // The client may list the tools first, for the headers that they need. That is not part of the call.
-    if (method === "tools/call" && has(revision, "routingHeaders")) await client.listTools();
     await settled();
-    endPhase();
+    const connecting = log.entries();
+    // A client lists the tools before its first call. That is the same on both sides, and long, so it is left out.
+    await client.listTools();
+    await settled();
+    const listed = log.entries().length;
     const failure = await client.run(method, params).then(() => undefined, errorText);
     await settled();
-    endPhase();
+    const call = log.entries(listed);
     await client.close();
-    endPhase();
-    return { log, phases, failure };
+    return { log, phases: [connecting, call, log.entries(listed + call.length)], failure };
   } finally {
     close();
   }
@@ -90,9 +89,9 @@ export function linesOf(entries: WireEntry[]): string[] {
     if (text === "") return [];
     const isSent = entry.kind === "http-request" || (entry.kind === "stdio" && entry.stream === "stdin");
     const heading = isSent
-      ? "→ client"
+      ? "→ from the client"
       : ["http-response", "sse-frame", "stdio"].includes(entry.kind)
-        ? "← server"
+        ? "← from the server"
         : "";
     return [heading, ...text.split("\n")];
   });

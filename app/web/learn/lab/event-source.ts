@@ -2,14 +2,19 @@ import { HEADER, type HttpFetch, SSE_TYPE } from "../../../../protocol/http.ts";
 import type { WireLog } from "../../../../protocol/wire-log.ts";
 import { readFrames } from "../../../client/body.ts";
 
-/** Logs what the browser's `EventSource` tells its page, until it gives up or `signal` fires. */
+/** Logs what the browser's `EventSource` tells its page, for one stream and one reconnection. */
 export function watchEventSource(source: EventSource, log: WireLog, signal: AbortSignal): void {
   const note = (text: string): void => log.note("info", `EventSource ${text}`);
   const heard = ({ type, data }: MessageEvent<string>): void => note(`fires "${type}" with ${JSON.stringify(data)}`);
   // It has no listener for all types of event, so it gets one for each type that the log has seen.
   const types = log.entries().map((entry) => (entry.kind === "sse-frame" && entry.event) || "message");
   for (const type of new Set(types)) source.addEventListener(type, heard);
-  source.onerror = () => note(source.readyState === source.CLOSED ? "has given up" : "will reconnect by itself");
+  let endings = 0;
+  source.onerror = () => {
+    // Chromium doesn't show Last-Event-ID to a service worker, so the server can't always tell it to stop.
+    if (++endings > 1) source.close();
+    note(source.readyState === source.CLOSED ? "is closed" : "will reconnect by itself");
+  };
   signal.addEventListener("abort", () => source.close());
 }
 

@@ -10,7 +10,7 @@ import type { WireLog } from "../../../../protocol/wire-log.ts";
 import { hostInPage, sandboxFetch } from "../../sandbox-host/sandbox.ts";
 import type { Lesson, Stage } from "../lesson.ts";
 
-export type Setting = Pick<Lesson, "serve" | "routes">;
+export type Setting = Pick<Lesson, "prepare" | "wrap" | "routes">;
 
 export interface Host {
   origin: string;
@@ -28,7 +28,7 @@ const ENVELOPE = "x-written-headers";
 /** A learner may take a long time to answer the server's question. */
 const PATIENCE_MS = 24 * 3_600_000;
 
-export function hostServer(name: string, { serve, routes = {} }: Setting, log: WireLog): Host {
+export function hostServer(name: string, { prepare, wrap, routes = {} }: Setting, log: WireLog): Host {
   const server = createReferenceServer({
     fixtures: false,
     requestTimeoutMs: PATIENCE_MS,
@@ -43,7 +43,8 @@ export function hostServer(name: string, { serve, routes = {} }: Setting, log: W
   });
   const options = { allowedOrigins: [PRETEND_PAGE], allowedHosts: [new URL(origin).host] };
   const plain = stage.faults.wrapHandler(createHandler(server, options));
-  const mcp = serve?.(stage, plain) ?? plain;
+  prepare?.(stage);
+  const mcp = wrap?.(plain) ?? plain;
   const route: HttpHandler = (request) => routes[new URL(request.url).pathname]?.(request, stage) ?? mcp(request);
   return {
     origin,

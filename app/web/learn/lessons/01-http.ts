@@ -43,7 +43,7 @@ export default {
   steps: [
     {
       title: "The request line",
-      text: "A request begins with one line: a **method** (what to do), a **path** (to what), and the version of HTTP. The box below is a real request, and you can edit it.",
+      text: "A request begins with one line: a **method** (what to do), a **path** (to what), and the version of HTTP. The request in the editor is a real one, and goes to a server inside this page.",
       task: "Change the path from `/` to `/hello`, and press Send.",
       start: (wire) => http(wire, "GET /"),
       hint: "The first line should read `GET /hello HTTP/1.1`.",

@@ -18,7 +18,7 @@ export default {
   summary: "Every MCP message is JSON-RPC 2.0. Here you write only the JSON, and a pipe carries it to the server.",
   via: "message",
   showsBytes: true,
-  serve({ server }) {
+  prepare({ server }) {
     let next = Math.floor(Math.random() * WORDS.length);
     const input = {
       type: "object",
@@ -29,7 +29,6 @@ export default {
       await call.sleep(DELAYS_MS[colour as keyof typeof DELAYS_MS]);
       return `${WORDS[next++ % WORDS.length]}`;
     });
-    return undefined;
   },
   steps: [
     {

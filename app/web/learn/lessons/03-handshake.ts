@@ -6,9 +6,8 @@ export default {
   title: "The handshake",
   summary: "Up to revision 2025-11-25, the two sides first agree on a version and say what they can do.",
   via: "message",
-  serve({ server }) {
+  prepare({ server }) {
     server.capabilities({ prompts: false, completions: false, tasks: false });
-    return undefined;
   },
   steps: [
     {

@@ -1,6 +1,7 @@
 import { pause } from "../../../../mock-server/faults/network-bodies.ts";
-import { HEADER, headerValue, SSE_TYPE } from "../../../../protocol/http.ts";
+import { HEADER, SSE_TYPE } from "../../../../protocol/http.ts";
 import { eventStream, http, plain } from "../kit.ts";
+import { pathOf } from "../lab/wire.ts";
 import type { Lesson } from "../lesson.ts";
 
 const STREAM = { Accept: SSE_TYPE };
@@ -122,11 +123,10 @@ export default {
       hint: "Remove the `Authorization` line. The browser sets `Accept` itself.",
       solution: (wire) => http(wire, "GET /news"),
       check: (attempt) =>
-        attempt.exchanges.some(
-          ({ request, response }) => response && headerValue(request.headers, HEADER.lastEventId),
-        ) || "Waiting for an `EventSource` to read `/news` and come back for more.",
+        (pathOf(attempt.http) === "/news" && attempt.exchanges[1]?.end !== undefined) ||
+        "Waiting for an `EventSource` to read `/news` and come back for more.",
       learned:
-        "It hid the comment, and when the stream ended it waited `retry` ms and came back by itself, with `Last-Event-ID: 2`. (See the second GET in the diagram; 204 tells it to stop.) Handy, but MCP needs POST and headers, so most clients use `fetch`.",
+        "It hid the comment, and when the stream ended it waited `retry` ms and came back by itself, as it would for ever if the page didn't close it. To a real server it also sends `Last-Event-ID: 2`, so as not to get the same news twice; a server inside the page may not be shown that header. Handy, but MCP needs POST and headers, so most clients use `fetch`.",
     },
     {
       title: "Three things called SSE",

@@ -20,6 +20,10 @@ export default {
     "The transport of 2024-11-05: one stream down, and POSTs up. It is deprecated, and many servers still use it.",
   via: "http",
   showsBytes: true,
+  prepare({ server }) {
+    // Log messages would crowd the stream.
+    server.capabilities({ logging: false });
+  },
   steps: [
     {
       title: "Open the stream",
@@ -65,7 +69,7 @@ export default {
       text: "That design has a price: the stream *is* the session.",
       task: "Close the stream, as a sleeping laptop or a restarted proxy would.",
       hint: "Each open connection has a button.",
-      solution: (wire) => hangUp(wire),
+      solution: hangUp,
       check: (_, wire) =>
         wire.call("initialize")?.request.conversation.ended !== undefined || "The session's stream is still open.",
       learned: "The server has noticed, and has thrown your session away.",

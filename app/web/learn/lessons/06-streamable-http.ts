@@ -6,10 +6,9 @@ export default {
   title: "Streamable HTTP",
   summary: "Today's transport: one address, and each answer comes back on the POST that asked.",
   via: "http",
-  serve({ server }) {
+  prepare({ server }) {
     // With log messages, even a call that asks for no progress would get a stream.
     server.capabilities({ logging: false });
-    return undefined;
   },
   steps: [
     {

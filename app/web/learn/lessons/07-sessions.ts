@@ -16,12 +16,12 @@ export default {
     {
       title: "Carry the id",
       text: "You are Alice, and have just sent `initialize`. A server that keeps sessions puts an `Mcp-Session-Id` header on its answer, and you must repeat it on every later request.",
-      given: "Alice's initialize",
+      given: "The answer to Alice's initialize",
       before: (lab) =>
         lab.send(post(lab.wire, initialize(lab.wire, { clientInfo: { name: "alice", version: "1" } })), "http"),
       task: "Find the id among the response's headers above, and add it to this request.",
       start: (wire) => post(wire, INITIALIZED, { [HEADER.sessionId]: undefined }),
-      hint: "Scroll the box above to `HTTP/1.1 200 OK`. Add the line `Mcp-Session-Id: ` and the value to your headers.",
+      hint: "Copy the whole `mcp-session-id` line into your headers, above the empty line.",
       solution: (wire) => post(wire, INITIALIZED),
       check: (attempt) =>
         attempt.status === 202 || "The server doesn't know who you are. No id gets 400, and a wrong one 404.",

@@ -22,17 +22,17 @@ export default {
   summary: "Streams get cut and servers get stuck. A client has to tell these apart from an answer of no.",
   via: "http",
   showsBytes: true,
-  serve({ server, note }, mcp) {
+  prepare({ server, note }) {
     server.capabilities({ logging: false });
     server.tool("boil_the_ocean", { description: "Never finishes." }, (_args, { signal }) => {
       note("On the server: the work has begun");
       signal.addEventListener("abort", () => note("On the server: the work has stopped"));
       return new Promise<string>(() => {});
     });
-    return async (request) => {
-      const to = dig(tryParseJson(await request.clone().text()), "params", "arguments", "to");
-      return Number(to) > 2 ? interruptBody(await mcp(request), 2, "cut") : mcp(request);
-    };
+  },
+  wrap: (mcp) => async (request) => {
+    const to = dig(tryParseJson(await request.clone().text()), "params", "arguments", "to");
+    return Number(to) > 2 ? interruptBody(await mcp(request), 2, "cut") : mcp(request);
   },
   steps: [
     {

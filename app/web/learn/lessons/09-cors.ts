@@ -20,7 +20,7 @@ export default {
   summary: "A client in a web page answers to the browser too, and a server on your machine must beware of web pages.",
   via: "http",
   wantsSecondOrigin: true,
-  serve: (_stage, mcp) => async (request) => {
+  wrap: (mcp) => async (request) => {
     if (!request.url.includes(`${NO_CORS}/`)) return mcp(request);
     const response = await mcp(Object.defineProperty(request, "url", { value: request.url.replace(NO_CORS, "") }));
     const headers = [...response.headers].filter(([name]) => !name.startsWith("access-control-"));
@@ -58,7 +58,7 @@ export default {
     {
       title: "Exposed headers",
       text: "Being allowed to send is half of it. A page can read only a few plain response headers, and those named in `Access-Control-Expose-Headers`. The page has just sent `initialize` to `/mcp`.",
-      given: "All that the page can see",
+      given: "All that the page sees of the response",
       via: "page",
       before: (lab) => lab.send(fromPage(lab.wire, "/mcp", initialize(lab.wire)), "page"),
       task: "The server exposed the one header that you need. Add it to this request.",

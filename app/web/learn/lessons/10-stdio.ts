@@ -15,7 +15,7 @@ export default {
     "No HTTP at all: the client starts the server as a process, and they exchange lines. (Here the process is played inside the page.)",
   via: "stdin",
   showsBytes: true,
-  serve({ server, faults }) {
+  prepare({ server, faults }) {
     let process: FaultProcess | undefined;
     const processStart = (started: FaultProcess): void => {
       process = started;
@@ -30,7 +30,6 @@ export default {
       if (printTo === "stderr" || printTo === "stdout") process?.[printTo](text);
       return "Hello!";
     });
-    return undefined;
   },
   steps: [
     {

@@ -12,11 +12,10 @@ export default {
   title: "Tools, resources, prompts",
   summary: "What a server offers. These messages are the same on every transport, so you write only the JSON.",
   via: "message",
-  serve({ server }) {
+  prepare({ server }) {
     // Few enough to read the whole list.
     const kept = ["add", "write_note", "toggle_dice"];
     for (const { name } of server.list("tools")) if (!kept.includes(name)) server.remove("tools", name);
-    return undefined;
   },
   steps: [
     {

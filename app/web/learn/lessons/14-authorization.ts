@@ -73,7 +73,7 @@ export default {
   summary:
     "Over HTTP, MCP uses OAuth 2.1. Starting from nothing but the server's address, you will get a token by hand.",
   via: "http",
-  serve: (_stage, mcp) =>
+  wrap: (mcp) =>
     withOAuth(mcp, {
       tokenSeconds: 3600,
       needsWrite: (tool) => tool === "write_note",
