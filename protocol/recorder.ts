@@ -1,4 +1,5 @@
 // Recording is a decorator around `fetch` and the stdio streams, so nothing above them logs by hand.
+import { errorText } from "./error-text.ts";
 import { type HeaderList, type HttpFetch, type HttpResponse, mediaTypeOf, SSE_TYPE } from "./http.ts";
 import { DEFAULT_LIMITS, LimitError } from "./limits.ts";
 import { SseReader } from "./sse.ts";
@@ -103,7 +104,7 @@ export function recordFetch(fetch: HttpFetch, log: WireLog, maxBytes?: number): 
       recorder.end(outcome, error);
     }
     function fail(error: unknown): never {
-      end("failed", error instanceof Error ? error.message : String(error));
+      end("failed", errorText(error));
       throw error;
     }
 

@@ -1,5 +1,7 @@
 // A recording is JSON Lines: a header, then one wire entry a line. So it can be written as it goes, and cut anywhere.
+
 import { faultOfEntry, isEntryKind } from "./entry-shape.ts";
+import { errorText } from "./error-text.ts";
 import { readHar } from "./har-import.ts";
 import { dig, isObject, stringifyJson, tryParseJson } from "./json.ts";
 import { DEFAULT_LIMITS } from "./limits.ts";
@@ -53,7 +55,7 @@ export function readRecording(source: string | Uint8Array, name = "recording"): 
     if (text.trim() === "") throw new Error("The file is empty.");
     return readHar(parseHar(text));
   } catch (error) {
-    throw error instanceof RecordingError ? error : new RecordingError(`${name}: ${(error as Error).message}`);
+    throw error instanceof RecordingError ? error : new RecordingError(`${name}: ${errorText(error)}`);
   }
 }
 
@@ -83,7 +85,7 @@ function parseHar(text: string): unknown {
     const har: unknown = JSON.parse(text);
     if (Array.isArray(dig(har, "log", "entries"))) return har;
   } catch (error) {
-    if (HAR_START.test(text)) throw new Error(`This HAR file is not valid JSON: ${(error as Error).message}`);
+    if (HAR_START.test(text)) throw new Error(`This HAR file is not valid JSON: ${errorText(error)}`);
   }
   throw new Error(
     'This is neither a recording, whose first line has "mcpscope":"recording", nor a HAR file, which has log.entries.',

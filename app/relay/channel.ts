@@ -1,3 +1,4 @@
+import { errorText } from "../../protocol/error-text.ts";
 import { dig } from "../../protocol/json.ts";
 import { type Frame, packBytes } from "./frames.ts";
 
@@ -78,7 +79,7 @@ export class SocketChannel implements Channel {
 
   close(error?: unknown): void {
     const code = dig(error, "code");
-    const message = error instanceof Error ? error.message : String(error);
+    const message = errorText(error);
     const failure = error === undefined ? undefined : { message, code: typeof code === "string" ? code : undefined };
     this.#sendFrame({ id: this.#id, type: "close", failure });
     this.end();

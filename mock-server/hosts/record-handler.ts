@@ -1,3 +1,4 @@
+import { errorText } from "../../protocol/error-text.ts";
 import type { HttpHandler } from "../../protocol/http.ts";
 import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
 import { ExchangeRecorder } from "../../protocol/recorder.ts";
@@ -18,7 +19,7 @@ export function recordHandler(
     // Held by the listener: Node stops a Request's signal from firing once the Request is collected.
     signal.addEventListener("abort", () => inner.signal.aborted && recorder.end("aborted"));
     function fail(error: unknown): never {
-      recorder.end("failed", error instanceof Error ? error.message : String(error));
+      recorder.end("failed", errorText(error));
       throw error;
     }
 

@@ -1,5 +1,7 @@
 // Reads the YAML or JSON files that people write: mock files, saved requests, snapshots.
+
 import type { z } from "zod";
+import { errorText } from "../error-text.ts";
 import { dig } from "../json.ts";
 import { DEFAULT_LIMITS } from "../limits.ts";
 import { decodeText } from "../text.ts";
@@ -66,6 +68,6 @@ function decode(source: string | Uint8Array): string {
   try {
     return decodeText(source);
   } catch (error) {
-    throw new SyntaxFault((error as Error).message);
+    throw new SyntaxFault(errorText(error));
   }
 }

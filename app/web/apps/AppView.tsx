@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { JsonTree } from "../json/JsonTree.tsx";
 import { Block } from "../results/Block.tsx";
 import { ContentBlocks } from "../results/ContentBlocks.tsx";
 import { Button } from "../ui/Button.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { Notice } from "../ui/Notice.tsx";
 import { SafeLink } from "../ui/SafeLink.tsx";
 import type { AppFrameProps } from "./AppFrame.tsx";

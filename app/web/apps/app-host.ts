@@ -1,4 +1,6 @@
 // The host's half of the MCP Apps protocol, for one view.
+
+import { errorText } from "../../../protocol/error-text.ts";
 import { isWebUrl } from "../../../protocol/http.ts";
 import { dig, isObject, type JsonObject, stringifyJson } from "../../../protocol/json.ts";
 import { ErrorCode, kindOf, RpcError } from "../../../protocol/jsonrpc.ts";
@@ -6,7 +8,6 @@ import type { Tool } from "../../../protocol/messages.ts";
 import { PRODUCT } from "../../../protocol/product.ts";
 import type { WireLog } from "../../../protocol/wire-log.ts";
 import type { Client } from "../../client/index.ts";
-import { errorText } from "../ui/error-text.ts";
 import { isVisibleToApps } from "./app-tool.ts";
 
 const PROTOCOL_VERSION = "2026-01-26";

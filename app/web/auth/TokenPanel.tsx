@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useState } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import type { TokenInfo } from "../../client/oauth/saved.ts";
 import { JsonTree } from "../json/JsonTree.tsx";
 import { Badge } from "../ui/Badge.tsx";
 import { Button } from "../ui/Button.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { toast } from "../ui/toasts.tsx";
 import type { SignIn } from "./sign-in.ts";
 

@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 import { type Store, useStore } from "../state/store.ts";
 import { Button } from "../ui/Button.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { Checkbox } from "../ui/Field.tsx";
 import type { RunSettings } from "./runs.ts";
 

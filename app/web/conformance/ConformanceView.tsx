@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { REVISIONS } from "../../../protocol/revisions.ts";
 import { SignInPrompt } from "../auth/SignInPrompt.tsx";
 import type { OpenServer } from "../servers/open-server.ts";
@@ -7,7 +8,6 @@ import { currentServer } from "../servers/servers.ts";
 import { useStore } from "../state/store.ts";
 import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { choose } from "../ui/Tabs.tsx";
 import { toast } from "../ui/toasts.tsx";
 import { FileButton } from "../ui/transfer.tsx";

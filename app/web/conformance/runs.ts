@@ -1,4 +1,6 @@
 // Each server's last check. It lives outside React, so a run goes on while another view is open.
+
+import { errorText } from "../../../protocol/error-text.ts";
 import { readRecording } from "../../../protocol/recording.ts";
 import type { Revision } from "../../../protocol/revisions.ts";
 import { WireLog } from "../../../protocol/wire-log.ts";
@@ -12,7 +14,6 @@ import { holdHandshakes } from "../servers/handshake-gate.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 import { knownSecrets } from "../servers/secrets.ts";
 import { createStore, type Store } from "../state/store.ts";
-import { errorText } from "../ui/error-text.ts";
 
 export interface RunSettings {
   revision: Revision | "all";

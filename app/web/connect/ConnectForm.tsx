@@ -1,7 +1,7 @@
 import { type FormEvent, type ReactNode, useId, useState } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { type ServerConfig, targetOf } from "../servers/config.ts";
 import { Button } from "../ui/Button.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { ConnectOptions } from "./ConnectOptions.tsx";
 import "./connect.css";
 

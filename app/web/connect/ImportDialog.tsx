@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo, useState } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { Redactor, secretsOf } from "../../../protocol/redact.ts";
 import { decodeText } from "../../../protocol/text.ts";
 import { placeholdersOf } from "../../client/host-config/placeholders.ts";
@@ -11,7 +12,6 @@ import { addServer, idOf } from "../servers/servers.ts";
 import { Badge } from "../ui/Badge.tsx";
 import { Button } from "../ui/Button.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { Checkbox, TextField } from "../ui/Field.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { toast } from "../ui/toasts.tsx";

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useMemo, useState } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { isObject, parseJson, stringifyJson } from "../../../protocol/json.ts";
-import { errorText } from "../ui/error-text.ts";
 
 export interface JsonTextOptions {
   /** `undefined` is the empty text. */

@@ -1,6 +1,7 @@
 // A searchable list of what a server offers, beside the item that is picked.
 import type { UseQueryResult } from "@tanstack/react-query";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { dig } from "../../../protocol/json.ts";
 import type { ListKind } from "../../../protocol/messages.ts";
 import { serverHref } from "../servers/address.ts";
@@ -10,7 +11,6 @@ import { useStore } from "../state/store.ts";
 import { IconButton } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { SearchBox } from "../ui/Field.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { Split } from "../ui/Split.tsx";

@@ -1,11 +1,11 @@
 // One go at a lesson: which step is up, what the learner has tried, and whether the wire log shows it done.
 import { pause } from "../../../mock-server/faults/network-bodies.ts";
+import { errorText } from "../../../protocol/error-text.ts";
 import type { WireEntry } from "../../../protocol/wire-log.ts";
 import type { Flag } from "../judging/judging.ts";
 import { coalesce } from "../state/coalesce.ts";
 import { createStore } from "../state/store.ts";
 import { isStream } from "../timeline/summary.ts";
-import { errorText } from "../ui/error-text.ts";
 import { isAnswered, Lab, type Reach } from "./lab/lab.ts";
 import { UnsendableError, withNextId } from "./lab/request-text.ts";
 import { pathOf, type Wire } from "./lab/wire.ts";

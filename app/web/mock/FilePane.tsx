@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import deploys from "../../../examples/deploys.yaml?raw";
 import weather from "../../../examples/weather.yaml?raw";
+import { errorText } from "../../../protocol/error-text.ts";
 import { isRecording, readRecording } from "../../../protocol/recording.ts";
 import { CodeEditor } from "../editor/CodeEditor.tsx";
 import { formatCount } from "../json/format.ts";
 import { currentServer } from "../servers/servers.ts";
 import { useStore } from "../state/store.ts";
 import { Button } from "../ui/Button.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { Menu } from "../ui/Menu.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { toast } from "../ui/toasts.tsx";

@@ -1,5 +1,6 @@
 // The traffic of the `tap` or `serve` that this page was opened by.
 import { type ReactNode, useEffect } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import type { Party } from "../../../protocol/traffic.ts";
 import type { WireEntry } from "../../../protocol/wire-log.ts";
 import { openChannel, relay } from "../relay/relay.ts";
@@ -8,7 +9,6 @@ import { Timeline } from "../timeline/Timeline.tsx";
 import { Badge } from "../ui/Badge.tsx";
 import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { Split } from "../ui/Split.tsx";
 import { toast } from "../ui/toasts.tsx";
 import { mockFromLog } from "./actions.ts";

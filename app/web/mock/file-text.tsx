@@ -1,9 +1,9 @@
 // What the editors of mock files and of saved requests share.
 import type { ReactNode } from "react";
 import type { FileProblem } from "../../../protocol/data-file/error.ts";
+import { errorText } from "../../../protocol/error-text.ts";
 import { DEFAULT_LIMITS } from "../../../protocol/limits.ts";
 import { decodeText } from "../../../protocol/text.ts";
-import { errorText } from "../ui/error-text.ts";
 import { Notice } from "../ui/Notice.tsx";
 import { toast } from "../ui/toasts.tsx";
 

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { dig } from "../../../protocol/json.ts";
 import type { CompletionReference } from "../../../protocol/messages.ts";
 import { has } from "../../../protocol/revisions.ts";
@@ -7,7 +8,6 @@ import type { Client } from "../../client/index.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 import { useStore } from "../state/store.ts";
 import { useActiveOption } from "../ui/active-option.ts";
-import { errorText } from "../ui/error-text.ts";
 import { Field } from "../ui/Field.tsx";
 import { listOf, textOf } from "../workspace/read.ts";
 

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { stringifyJson } from "../../../protocol/json.ts";
 import { stringifyInSlices } from "../../../protocol/json-slices.ts";
 import { RpcError } from "../../../protocol/jsonrpc.ts";
@@ -8,7 +9,6 @@ import { byteLength, clip, formatBytes, formatDuration } from "../json/format.ts
 import { LongText } from "../json/LongText.tsx";
 import { checkResultText, type ResultCheck, type ResultSubject } from "../judging/judging.ts";
 import { Badge } from "../ui/Badge.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Segmented } from "../ui/Tabs.tsx";
 import { CopyButton, DownloadButton } from "../ui/transfer.tsx";

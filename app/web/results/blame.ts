@@ -1,11 +1,12 @@
 // Says what kind of failure an outcome is, and whose it is.
+
+import { errorText } from "../../../protocol/error-text.ts";
 import { dig } from "../../../protocol/json.ts";
 import { ErrorCode, RpcError } from "../../../protocol/jsonrpc.ts";
 import { describeProblems } from "../../../protocol/problem.ts";
 import { ConnectionError } from "../../client/errors.ts";
 import type { ResultCheck, ResultSubject } from "../judging/judging.ts";
 import type { Tone } from "../ui/Badge.tsx";
-import { errorText } from "../ui/error-text.ts";
 
 export type Outcome = { result: unknown } | { error: unknown };
 

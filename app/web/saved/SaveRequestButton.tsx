@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
 import { IconButton } from "../ui/Button.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { toast } from "../ui/toasts.tsx";
 
 interface SaveRequestButtonProps {

@@ -1,4 +1,6 @@
 // Makes, watches and remakes one server's connection.
+
+import { errorText } from "../../../protocol/error-text.ts";
 import type { Finding } from "../../client/diagnosis/diagnose.ts";
 import { Client } from "../../client/index.ts";
 import type { ClientOptions, Target } from "../../client/options.ts";
@@ -6,7 +8,6 @@ import { APPS_CAPABILITIES } from "../apps/app-tool.ts";
 import type { SignIn } from "../auth/sign-in.ts";
 import { inputHandlers } from "../input/questions.ts";
 import { relay, relayFetch } from "../relay/relay.ts";
-import { errorText } from "../ui/error-text.ts";
 import { followClient } from "./follow-client.ts";
 import { gated } from "./handshake-gate.ts";
 import { expireLists } from "./lists.ts";

@@ -1,4 +1,6 @@
 // Keeps the page in step with what a connected server announces.
+
+import { errorText } from "../../../protocol/error-text.ts";
 import { dig } from "../../../protocol/json.ts";
 import { LISTS, type ListKind } from "../../../protocol/messages.ts";
 import type { Client } from "../../client/index.ts";
@@ -6,7 +8,6 @@ import { textAt } from "../inspect/server-text.ts";
 import { noteUpdate, subscribe } from "../resources/subscriptions.ts";
 import { coalesce } from "../state/coalesce.ts";
 import { noteTask } from "../tasks/tasks.ts";
-import { errorText } from "../ui/error-text.ts";
 import { toast } from "../ui/toasts.tsx";
 import { refreshList, refreshLists } from "./lists.ts";
 import type { OpenServer } from "./open-server.ts";

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import type { WireLog } from "../../../protocol/wire-log.ts";
 import type { Target } from "../../client/options.ts";
 import { formatCount } from "../json/format.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
-import { errorText } from "../ui/error-text.ts";
 import { Menu, type MenuItem } from "../ui/Menu.tsx";
 import { choose, Segmented } from "../ui/Tabs.tsx";
 import { toast } from "../ui/toasts.tsx";

@@ -1,8 +1,8 @@
+import { errorText } from "../../../protocol/error-text.ts";
 import { parseInSlices, SLICE_LENGTH } from "../../../protocol/json-slices.ts";
 import { payloadOf, type WireEntry, type WireLog } from "../../../protocol/wire-log.ts";
 import type { Flag } from "../judging/judging.ts";
 import { createStore } from "../state/store.ts";
-import { errorText } from "../ui/error-text.ts";
 import { isBreach } from "./flags.ts";
 import { type FilterId, foldRepeats, keepsRow, type Line, Search } from "./lines.ts";
 import { type Row, Rows } from "./rows.ts";

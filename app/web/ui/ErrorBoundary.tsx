@@ -1,6 +1,6 @@
 import { Component, type ReactNode, Suspense } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { Button } from "./Button.tsx";
-import { errorText } from "./error-text.ts";
 import { Notice } from "./Notice.tsx";
 import { reportFailure } from "./toasts.tsx";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { errorText } from "../../../protocol/error-text.ts";
 import { createStore, useStore } from "../state/store.ts";
-import { errorText } from "./error-text.ts";
 import { Notice, type NoticeTone } from "./Notice.tsx";
 
 const SHOWN_MS = 4000;

@@ -1,4 +1,6 @@
 // Exporting and importing what the page remembers.
+
+import { errorText } from "../../../protocol/error-text.ts";
 import { stringifyJson } from "../../../protocol/json.ts";
 import { formatCount } from "../json/format.ts";
 import { targetOf } from "../servers/config.ts";
@@ -7,7 +9,6 @@ import { trimHistory } from "../servers/runs.ts";
 import { readSavedServer, type SavedServer, SERVER_KEY_PREFIX } from "../servers/saved-server.ts";
 import { withoutServerSecrets } from "../servers/secrets.ts";
 import { addServer, allServers, closedServers, idOf, relocated, servers } from "../servers/servers.ts";
-import { errorText } from "../ui/error-text.ts";
 import { formatWorkspace, readWorkspace } from "./file.ts";
 import { storedEntries, storeEntries } from "./workspace.ts";
 

@@ -1,8 +1,9 @@
 // The hunt that is under way. It outlives the view.
+
+import { errorText } from "../../../../protocol/error-text.ts";
 import type { Result } from "../../../conformance/report.ts";
 import { coalesce } from "../../state/coalesce.ts";
 import { createStore } from "../../state/store.ts";
-import { errorText } from "../../ui/error-text.ts";
 import { stored } from "../../workspace/workspace.ts";
 import { INITIALIZED, initialize, post, request } from "../kit.ts";
 import { Lab } from "../lab/lab.ts";

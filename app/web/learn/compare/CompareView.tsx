@@ -1,11 +1,11 @@
 import { type ReactNode, useEffect } from "react";
+import { errorText } from "../../../../protocol/error-text.ts";
 import { isObject, parseJson } from "../../../../protocol/json.ts";
 import { REVISIONS, TRANSPORT_NAMES, type TransportKind } from "../../../../protocol/revisions.ts";
 import SequenceDiagram from "../../diagram/SequenceDiagram.tsx";
 import { CodeEditor } from "../../editor/CodeEditor.tsx";
 import { createStore, useStore } from "../../state/store.ts";
 import { Button } from "../../ui/Button.tsx";
-import { errorText } from "../../ui/error-text.ts";
 import { SelectField } from "../../ui/Field.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 import { Segmented } from "../../ui/Tabs.tsx";

@@ -1,4 +1,6 @@
 // A server, the learner's connections to it, and the log of all that passes between them.
+
+import { errorText } from "../../../../protocol/error-text.ts";
 import type { HttpFetch } from "../../../../protocol/http.ts";
 import { parseJson, stringifyJson } from "../../../../protocol/json.ts";
 import { recordFetch, recordSpawn } from "../../../../protocol/recorder.ts";
@@ -6,7 +8,6 @@ import type { ServerProcess } from "../../../../protocol/stdio.ts";
 import { Traffic, type TrafficStep } from "../../../../protocol/traffic.ts";
 import { WireLog } from "../../../../protocol/wire-log.ts";
 import { sandboxEventSource } from "../../sandbox-host/sandbox.ts";
-import { errorText } from "../../ui/error-text.ts";
 import type { Move, Via } from "../lesson.ts";
 import { imitateEventSource, watchEventSource } from "./event-source.ts";
 import { type Host, hostServer, PRETEND_PAGE, type Setting } from "./host.ts";
