@@ -1,4 +1,5 @@
 // Writes the HTTP part of a log as HAR 1.2. har-import.ts reads it back.
+import { byteLength } from "./format.ts";
 import { type HeaderList, headerValue } from "./http.ts";
 import type { JsonObject } from "./json.ts";
 import { PRODUCT } from "./product.ts";
@@ -56,8 +57,4 @@ function harEntryOf({ request, response, body, frames, end }: HttpExchange): Jso
 
 function pairs(list: HeaderList): { name: string; value: string }[] {
   return list.map(([name, value]) => ({ name, value }));
-}
-
-function byteLength(text: string): number {
-  return new TextEncoder().encode(text).length;
 }

@@ -1,3 +1,4 @@
+import { clip } from "./format.ts";
 import { stringifyJson } from "./json.ts";
 
 /** One way in which a value breaks a schema. */
@@ -37,7 +38,7 @@ export function nameOfType(type: string): string {
 /** A value as it appears in a sentence: short ones in full, containers by their type. */
 export function briefly(value: unknown): string {
   if (value === undefined || (typeof value === "object" && value !== null)) return nameOfType(typeOf(value));
-  return stringifyJson(typeof value === "string" && value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  return stringifyJson(typeof value === "string" ? clip(value, 60) : value);
 }
 
 /** "a, b or c", cut short where there are many. */

@@ -1,3 +1,4 @@
+import { clip } from "../../protocol/format.ts";
 import { ErrorCode, RpcError } from "../../protocol/jsonrpc.ts";
 import type { ClientCapabilities } from "../../protocol/messages.ts";
 import { has, type Revision } from "../../protocol/revisions.ts";
@@ -56,5 +57,5 @@ export function toRpcError(thrown: unknown, revision: Revision): RpcError {
 
 /** A client's text inside a message of ours: quoted, and short however long it was. */
 export function quote(text: string): string {
-  return JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);
+  return JSON.stringify(clip(text, 200));
 }

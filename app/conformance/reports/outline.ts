@@ -1,4 +1,5 @@
 // What a report says, in the order in which it says it. Each format only decides how that looks.
+import { formatCount } from "../../../protocol/format.ts";
 import { REVISIONS, type Revision, TRANSPORT_NAMES } from "../../../protocol/revisions.ts";
 import type { Status } from "../report.ts";
 import type { CheckReport, CheckResult } from "./present.ts";
@@ -121,9 +122,9 @@ export function notesOf({ stopped, skipped = [], staleBaseline = [] }: CheckRepo
 }
 
 export function verdictOf({ passed, results }: CheckReport): string {
-  const count = (noun: string, holds: (result: CheckResult) => unknown, plural = `${noun}s`): string[] => {
+  const count = (noun: string, holds: (result: CheckResult) => unknown, plural?: string): string[] => {
     const { size } = new Set(results.filter(holds).map(({ rule }) => rule));
-    return size === 0 ? [] : [`${size} ${size === 1 ? noun : plural}`];
+    return size === 0 ? [] : [formatCount(size, noun, plural)];
   };
   const failures = count("rule broken", ({ blocking }) => blocking, "rules broken");
   const doubtful = new Set(

@@ -1,5 +1,6 @@
 // Sends any text on the connection, well-formed or not.
 import type { ReactNode } from "react";
+import { formatCount, formatDuration } from "../../../protocol/format.ts";
 import { dig, isObject, type JsonObject, stringifyJson, tryParseJson } from "../../../protocol/json.ts";
 import { kindOf } from "../../../protocol/jsonrpc.ts";
 import { methodsOf } from "../../../protocol/schemas/methods.ts";
@@ -12,7 +13,6 @@ import { useDock } from "../inspect/layout.ts";
 import { RunForm } from "../inspect/RunForm.tsx";
 import { RunResult } from "../inspect/RunResult.tsx";
 import type { SectionProps } from "../inspect/Sections.tsx";
-import { formatCount, formatDuration } from "../json/format.ts";
 import { JsonTree } from "../json/JsonTree.tsx";
 import SaveRequestButton from "../saved/SaveRequestButton.tsx";
 import type { OpenServer } from "../servers/open-server.ts";

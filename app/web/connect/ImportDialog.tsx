@@ -1,11 +1,11 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { errorText } from "../../../protocol/error-text.ts";
+import { formatCount } from "../../../protocol/format.ts";
 import { Redactor, secretsOf } from "../../../protocol/redact.ts";
 import { decodeText } from "../../../protocol/text.ts";
 import { placeholdersOf } from "../../client/host-config/placeholders.ts";
 import { type ConfigInput, type ConfigServer, readHostConfig } from "../../client/host-config/read.ts";
 import type { Target } from "../../client/options.ts";
-import { formatCount } from "../json/format.ts";
 import { settingsOf } from "../servers/config.ts";
 import { readSavedServer } from "../servers/saved-server.ts";
 import { addServer, idOf } from "../servers/servers.ts";

@@ -1,9 +1,10 @@
 // Turns a wire log into the diagram's arrows, and gives each connection a lane.
+
+import { clip } from "../../../protocol/format.ts";
 import { HEADER, headerValue } from "../../../protocol/http.ts";
 import { dig, stringifyJson } from "../../../protocol/json.ts";
 import { type HttpExchange, type Party, Traffic, type WireMessage } from "../../../protocol/traffic.ts";
 import type { EntryOf, WireEntry } from "../../../protocol/wire-log.ts";
-import { clip } from "../json/format.ts";
 import { isStream } from "../timeline/summary.ts";
 import { reasonOf } from "./bytes.ts";
 

@@ -1,10 +1,11 @@
 // Explains an arrow's bytes part by part.
+
+import { clip } from "../../../protocol/format.ts";
 import { type HeaderList, mediaTypeOf } from "../../../protocol/http.ts";
 import { isObject, tryParseJson } from "../../../protocol/json.ts";
 import { eraOf } from "../../../protocol/revisions.ts";
 import type { WireMessage } from "../../../protocol/traffic.ts";
 import type { EntryOf } from "../../../protocol/wire-log.ts";
-import { clip } from "../json/format.ts";
 import type { Arrow } from "./arrows.ts";
 import { ENDPOINT_EVENT, HEADERS, HTTP_METHODS, OAUTH_FIELDS, SSE_FIELDS, STATUSES } from "./http-terms.ts";
 import { ERROR_CODES, FIELDS, METHODS, OPAQUE_FIELDS } from "./message-terms.ts";

@@ -1,6 +1,6 @@
 import { type ReactNode, use, useId, useState } from "react";
+import { clip } from "../../../protocol/format.ts";
 import { pointerTo } from "../../../protocol/problem.ts";
-import { clip } from "../json/format.ts";
 import { previewOf } from "../json/preview.ts";
 import { Badge } from "../ui/Badge.tsx";
 import { Menu, type MenuItem } from "../ui/Menu.tsx";

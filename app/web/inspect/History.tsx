@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { clip, formatDuration } from "../../../protocol/format.ts";
 import { isObject, stringifyJson } from "../../../protocol/json.ts";
-import { clip, formatDuration } from "../json/format.ts";
 import { goTo } from "../servers/address.ts";
 import type { OpenServer } from "../servers/open-server.ts";
 import { MAX_HISTORY, startRun } from "../servers/runs.ts";

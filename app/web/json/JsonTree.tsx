@@ -1,9 +1,9 @@
 import { type KeyboardEvent, type ReactNode, useId, useMemo, useState } from "react";
+import { clip, formatCount } from "../../../protocol/format.ts";
 import { stringifyJson } from "../../../protocol/json.ts";
 import type { Problem } from "../../../protocol/problem.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { copyText } from "../ui/transfer.tsx";
-import { clip, formatCount } from "./format.ts";
 import { LongText } from "./LongText.tsx";
 import { previewOf } from "./preview.ts";
 import { MAX_INLINE_STRING, openAtFirst, type TreeNode, treeOf, visibleRows } from "./tree-nodes.ts";

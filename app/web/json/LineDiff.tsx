@@ -1,8 +1,8 @@
 import { structuredPatch } from "diff";
 import { type ReactNode, useMemo } from "react";
+import { clip, formatBytes, formatCount } from "../../../protocol/format.ts";
 import { stringifyJson } from "../../../protocol/json.ts";
 import { Notice } from "../ui/Notice.tsx";
-import { clip, formatBytes, formatCount } from "./format.ts";
 import type { JsonDiffProps } from "./JsonDiff.tsx";
 
 const MAX_LENGTH = 1_000_000;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { byteLength } from "./format.ts";
+import { byteLength } from "../../../protocol/format.ts";
 import { cutIntoPieces } from "./LongText.tsx";
 import { previewOf } from "./preview.ts";
 import { openAtFirst, treeOf, visibleRows } from "./tree-nodes.ts";

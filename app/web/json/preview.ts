@@ -1,5 +1,5 @@
+import { clip } from "../../../protocol/format.ts";
 import { isObject } from "../../../protocol/json.ts";
-import { clip } from "./format.ts";
 
 /** The start of a value's JSON on one line, at a cost that depends on `length` and not on the value's size. */
 export function previewOf(value: unknown, length = 120): string {

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
+import { clip } from "../../../protocol/format.ts";
 import type { TrafficStep } from "../../../protocol/traffic.ts";
 import { bytesOf } from "../diagram/bytes.ts";
-import { clip } from "../json/format.ts";
 import { isStream } from "../timeline/summary.ts";
 import { Checkbox } from "../ui/Field.tsx";
 import { pathOf, type Wire } from "./lab/wire.ts";

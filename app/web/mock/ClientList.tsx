@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
+import { formatCount } from "../../../protocol/format.ts";
 import { TRANSPORT_NAMES } from "../../../protocol/revisions.ts";
 import type { WireLog } from "../../../protocol/wire-log.ts";
 import type { Finding } from "../../conformance/report.ts";
 import type { Visitor } from "../../conformance/visitors.ts";
-import { formatCount } from "../json/format.ts";
 import { useStore } from "../state/store.ts";
 import { revealEntry } from "../timeline/model-of.ts";
 import { Badge } from "../ui/Badge.tsx";

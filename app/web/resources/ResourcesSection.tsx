@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useMemo } from "react";
+import { formatCount } from "../../../protocol/format.ts";
 import { dig } from "../../../protocol/json.ts";
 import type { Resource, ResourceTemplate } from "../../../protocol/messages.ts";
 import { expandTemplate, variablesOf } from "../../../protocol/uri-template.ts";
@@ -7,7 +8,6 @@ import { useDraft } from "../inspect/draft.ts";
 import { RequestPane } from "../inspect/RequestPane.tsx";
 import type { SectionProps } from "../inspect/Sections.tsx";
 import { textAt } from "../inspect/server-text.ts";
-import { formatCount } from "../json/format.ts";
 import { CompletedField } from "../prompts/CompletedField.tsx";
 import { serverHref } from "../servers/address.ts";
 import { useList } from "../servers/lists.ts";

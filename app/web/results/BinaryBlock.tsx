@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { fromBase64 } from "../../../protocol/base64.ts";
-import { formatBytes } from "../json/format.ts";
+import { formatBytes } from "../../../protocol/format.ts";
 import { IconButton } from "../ui/Button.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { toast } from "../ui/toasts.tsx";

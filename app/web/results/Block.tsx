@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { clip } from "../json/format.ts";
+import { clip } from "../../../protocol/format.ts";
 import "./results.css";
 
 interface BlockProps {

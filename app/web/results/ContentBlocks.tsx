@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
+import { clip, formatBytes } from "../../../protocol/format.ts";
 import { isWebUrl } from "../../../protocol/http.ts";
 import { dig, isObject, type JsonObject } from "../../../protocol/json.ts";
 import { useFirstRows } from "../json/first-rows.tsx";
-import { clip, formatBytes } from "../json/format.ts";
 import { JsonTree } from "../json/JsonTree.tsx";
 import { previewOf } from "../json/preview.ts";
 import { Button } from "../ui/Button.tsx";

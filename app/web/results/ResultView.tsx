@@ -1,11 +1,11 @@
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { errorText } from "../../../protocol/error-text.ts";
+import { byteLength, clip, formatBytes, formatDuration } from "../../../protocol/format.ts";
 import { stringifyJson } from "../../../protocol/json.ts";
 import { stringifyInSlices } from "../../../protocol/json-slices.ts";
 import { RpcError } from "../../../protocol/jsonrpc.ts";
 import type { Tool } from "../../../protocol/messages.ts";
 import type { Revision } from "../../../protocol/revisions.ts";
-import { byteLength, clip, formatBytes, formatDuration } from "../json/format.ts";
 import { LongText } from "../json/LongText.tsx";
 import { checkResultText, type ResultCheck, type ResultSubject } from "../judging/judging.ts";
 import { Badge } from "../ui/Badge.tsx";

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
+import { formatDuration } from "../../../protocol/format.ts";
 import { RpcError } from "../../../protocol/jsonrpc.ts";
 import type { SavedOutcome } from "../../regression/run-saved.ts";
 import { type SavedRequest, titleOf } from "../../regression/saved-requests.ts";
-import { formatDuration } from "../json/format.ts";
 import { JsonTree } from "../json/JsonTree.tsx";
 import { Badge } from "../ui/Badge.tsx";
 import { IconButton } from "../ui/Button.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { formatBytes, formatDuration } from "../json/format.ts";
+import { formatBytes, formatDuration } from "../../../protocol/format.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { flagTone } from "./flags.ts";
 import type { Line } from "./lines.ts";

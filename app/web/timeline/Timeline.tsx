@@ -1,6 +1,6 @@
 import { lazy, type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { formatCount } from "../../../protocol/format.ts";
 import type { WireEntry, WireLog } from "../../../protocol/wire-log.ts";
-import { formatCount } from "../json/format.ts";
 import { useStore } from "../state/store.ts";
 import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { errorText } from "../../../protocol/error-text.ts";
+import { formatCount } from "../../../protocol/format.ts";
 import type { WireLog } from "../../../protocol/wire-log.ts";
 import type { Target } from "../../client/options.ts";
-import { formatCount } from "../json/format.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
 import { Menu, type MenuItem } from "../ui/Menu.tsx";
 import { choose, Segmented } from "../ui/Tabs.tsx";

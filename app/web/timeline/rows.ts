@@ -1,4 +1,6 @@
 // Turns a wire log into the timeline's rows: one for each request with all that came of it, and one for anything else.
+
+import { byteLength } from "../../../protocol/format.ts";
 import { dig, tryParseJson } from "../../../protocol/json.ts";
 import { kindOf } from "../../../protocol/jsonrpc.ts";
 import {
@@ -9,7 +11,6 @@ import {
   type WireMessage,
 } from "../../../protocol/traffic.ts";
 import { type EntryOf, payloadOf, type WireEntry } from "../../../protocol/wire-log.ts";
-import { byteLength } from "../json/format.ts";
 import type { Flag } from "../judging/judging.ts";
 import { repeatKeyOf } from "./repeats.ts";
 

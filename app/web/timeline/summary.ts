@@ -1,11 +1,12 @@
 // What a row says on its one line.
+
+import { clip, formatCount } from "../../../protocol/format.ts";
 import { mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
 import { dig, isObject } from "../../../protocol/json.ts";
 import { kindOf } from "../../../protocol/jsonrpc.ts";
 import { LISTS, LOG_LEVELS } from "../../../protocol/messages.ts";
 import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
 import { payloadOf, type WireEntry } from "../../../protocol/wire-log.ts";
-import { clip, formatCount } from "../json/format.ts";
 import { previewOf } from "../json/preview.ts";
 import type { Tone } from "../ui/Badge.tsx";
 import type { Row } from "./rows.ts";

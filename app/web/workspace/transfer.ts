@@ -1,8 +1,8 @@
 // Exporting and importing what the page remembers.
 
 import { errorText } from "../../../protocol/error-text.ts";
+import { formatCount } from "../../../protocol/format.ts";
 import { stringifyJson } from "../../../protocol/json.ts";
-import { formatCount } from "../json/format.ts";
 import { targetOf } from "../servers/config.ts";
 import { saveServer } from "../servers/open-server.ts";
 import { trimHistory } from "../servers/runs.ts";

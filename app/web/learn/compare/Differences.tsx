@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from "react";
-import { formatCount } from "../../json/format.ts";
+import { formatCount } from "../../../../protocol/format.ts";
 import { Notice } from "../../ui/Notice.tsx";
 import { align, isSame, linesOf, MAX_LINES, PHASES, type Recording } from "./comparison.ts";
 

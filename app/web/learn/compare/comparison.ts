@@ -1,12 +1,12 @@
 // Runs one call with the real client on a transport and revision, and lines up two such runs.
 import { diffArrays } from "diff";
 import { errorText } from "../../../../protocol/error-text.ts";
+import { clip } from "../../../../protocol/format.ts";
 import type { JsonObject } from "../../../../protocol/json.ts";
 import { has, type Revision, type TransportKind } from "../../../../protocol/revisions.ts";
 import { type WireEntry, WireLog } from "../../../../protocol/wire-log.ts";
 import { connect } from "../../../client/index.ts";
 import { bytesOf } from "../../diagram/bytes.ts";
-import { clip } from "../../json/format.ts";
 import { hostServer } from "../lab/host.ts";
 
 export interface Side {

@@ -1,8 +1,8 @@
 import { Fragment, type ReactNode } from "react";
+import { formatDuration } from "../../../../protocol/format.ts";
 import { dig, stringifyJson } from "../../../../protocol/json.ts";
 import type { Call, WireMessage } from "../../../../protocol/traffic.ts";
 import { useFirstRows } from "../../json/first-rows.tsx";
-import { formatDuration } from "../../json/format.ts";
 import { JsonTree } from "../../json/JsonTree.tsx";
 import { LongText } from "../../json/LongText.tsx";
 import { previewOf } from "../../json/preview.ts";

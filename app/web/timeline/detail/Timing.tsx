@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { formatDuration } from "../../json/format.ts";
+import { formatDuration } from "../../../../protocol/format.ts";
 import type { Row } from "../rows.ts";
 import { clockTime } from "../summary.ts";
 import { framesOf } from "./parts.ts";

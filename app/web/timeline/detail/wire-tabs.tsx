@@ -1,10 +1,10 @@
 // The parts of the detail that show what crossed the wire, untouched.
 import type { ReactNode } from "react";
+import { byteLength, formatBytes, formatDuration } from "../../../../protocol/format.ts";
 import type { HeaderList } from "../../../../protocol/http.ts";
 import { stringifyJson } from "../../../../protocol/json.ts";
 import type { HttpExchange } from "../../../../protocol/traffic.ts";
 import { type EntryOf, payloadOf, type WireEntry } from "../../../../protocol/wire-log.ts";
-import { byteLength, formatBytes, formatDuration } from "../../json/format.ts";
 import { LongText } from "../../json/LongText.tsx";
 import type { Row } from "../rows.ts";
 import { useLastRows } from "./last-rows.tsx";
