@@ -1,6 +1,7 @@
 // One go at a lesson: which step is up, what the learner has tried, and whether the wire log shows it done.
-import { pause } from "../../../mock-server/faults/network-bodies.ts";
+
 import { errorText } from "../../../protocol/error-text.ts";
+import { sleep as pause } from "../../../protocol/timers.ts";
 import type { WireEntry } from "../../../protocol/wire-log.ts";
 import type { Flag } from "../judging/judging.ts";
 import { coalesce } from "../state/coalesce.ts";

@@ -1,6 +1,6 @@
-import { pause } from "../../../../mock-server/faults/network-bodies.ts";
 import { JSON_TYPE } from "../../../../protocol/http.ts";
 import { tryParseJson } from "../../../../protocol/json.ts";
+import { sleep as pause } from "../../../../protocol/timers.ts";
 import { eventStream, hangUp, http, plain } from "../kit.ts";
 import { pathOf } from "../lab/wire.ts";
 import type { Lesson } from "../lesson.ts";

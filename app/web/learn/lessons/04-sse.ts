@@ -1,5 +1,5 @@
-import { pause } from "../../../../mock-server/faults/network-bodies.ts";
 import { HEADER, SSE_TYPE } from "../../../../protocol/http.ts";
+import { sleep as pause } from "../../../../protocol/timers.ts";
 import { eventStream, http, plain } from "../kit.ts";
 import { pathOf } from "../lab/wire.ts";
 import type { Lesson } from "../lesson.ts";
