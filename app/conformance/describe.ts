@@ -1,5 +1,5 @@
 // How findings name the traffic that they are about.
-import { dig } from "../../protocol/json.ts";
+import { dig, stringifyJson } from "../../protocol/json.ts";
 import { briefly } from "../../protocol/problem.ts";
 import type { Call, HttpExchange, WireMessage } from "../../protocol/traffic.ts";
 
@@ -48,4 +48,9 @@ export function excerpt(text: string): string {
 /** Starts a sentence with a name, unless that is a method, whose spelling matters. */
 export function capitalized(name: string): string {
   return name.replace(/^(the|an?) /, (article) => article.charAt(0).toUpperCase() + article.slice(1));
+}
+
+/** Any value as text. `String` would throw on an object from a server that has a key named `toString`. */
+export function textOf(value: unknown): string {
+  return typeof value === "object" ? stringifyJson(value) : String(value);
 }

@@ -4,7 +4,7 @@ import { META } from "../../../protocol/messages.ts";
 import { briefly } from "../../../protocol/problem.ts";
 import { REVISIONS, since } from "../../../protocol/revisions.ts";
 import type { WireMessage } from "../../../protocol/traffic.ts";
-import { nameOfMessage } from "../describe.ts";
+import { nameOfMessage, textOf } from "../describe.ts";
 import { fail, type Outcome, pass } from "../outcome.ts";
 import { declares, objectsIn } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
@@ -257,7 +257,7 @@ export const CONTENT_RULES: Rule[] = [
       if (!isObject(_meta)) return undefined;
       const bad = Object.keys(_meta).find((key) => !isMetaKey(key));
       const trace = since("2026-07-28").includes(revision) ? _meta.traceparent : undefined;
-      if (trace !== undefined && !TRACE_PARENT.test(String(trace)))
+      if (trace !== undefined && !TRACE_PARENT.test(textOf(trace)))
         return `/_meta/traceparent is ${briefly(trace)}, not a W3C trace context`;
       return bad === undefined || `/_meta has the key ${briefly(bad)}`;
     },

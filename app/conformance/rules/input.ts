@@ -1,10 +1,12 @@
 // What the server asks of the client: as requests up to 2025-11-25, and inside results after that.
+
 import { dig, isObject, type JsonObject } from "../../../protocol/json.ts";
 import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { META } from "../../../protocol/messages.ts";
 import { briefly } from "../../../protocol/problem.ts";
 import { REVISIONS, revisionsWith } from "../../../protocol/revisions.ts";
 import type { WireMessage } from "../../../protocol/traffic.ts";
+import { textOf } from "../describe.ts";
 import { fail, type Outcome, pass } from "../outcome.ts";
 import { declares, objectsIn, paramsOf } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
@@ -262,7 +264,7 @@ export const INPUT_RULES: Rule[] = [
     (question) => {
       const { url, message } = question.params;
       if (isForm(question))
-        return !/https?:\/\//.test(String(message)) || "put a web address into the message of a form";
+        return !/https?:\/\//.test(textOf(message)) || "put a web address into the message of a form";
       const isExposed = typeof url === "string" && /^http:\/\/(?!localhost|127\.|\[::1\])/i.test(url);
       return typeof url === "string" && (!isExposed || `elicited with ${briefly(url)}, which is not https`);
     },

@@ -4,7 +4,7 @@ import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { briefly } from "../../../protocol/problem.ts";
 import { has, REVISIONS, revisionsWith } from "../../../protocol/revisions.ts";
 import type { Call } from "../../../protocol/traffic.ts";
-import { answerText, nameOf } from "../describe.ts";
+import { answerText, nameOf, textOf } from "../describe.ts";
 import { fail, notApplicable, type Outcome, pass } from "../outcome.ts";
 import {
   answersTo,
@@ -22,11 +22,11 @@ import { keysOf } from "../run/lists.ts";
 import { expectCode, HANDSHAKE } from "./shared.ts";
 
 const MAX_COMPLETIONS = 100;
-const NOT_FOUND = /not found|unknown|no such|does ?n[o']t exist/i;
+const NOT_FOUND = /not found|unknown|no such|there is no|does ?n[o']t exist/i;
 const BAD_ENVELOPE = ["jsonrpc/envelope"];
 
 function saysNotFound(call: Call): boolean {
-  return NOT_FOUND.test(String(dig(call.response?.value, "error", "message")));
+  return NOT_FOUND.test(textOf(dig(call.response?.value, "error", "message")));
 }
 
 function requiredArgumentsOf(prompt: JsonObject | undefined): string[] {
@@ -59,7 +59,7 @@ const resourceNotFound = rule({
   onAnswer: answersTo("resources/read", (call, { revision, catalog }) => {
     const uri = call.params?.uri;
     const isMissing = isMadeUp(uri)
-      ? String(uri).includes(":")
+      ? textOf(uri).includes(":")
       : catalog.lacks("resources", uri) && catalog.count("templates") === 0 && saysNotFound(call);
     const code = has(revision, "resourceNotFoundCode") ? ErrorCode.resourceNotFound : ErrorCode.invalidParams;
     return isMissing ? expectCode(call, code, "Reading a resource that doesn't exist") : undefined;
@@ -260,7 +260,7 @@ const completionUnsupported = rule({
     const argument = { name: objectsIn(prompt?.arguments)[0]?.name ?? "value", value: "" };
     const call = await server.request(
       "completion/complete",
-      { ...completionOf(String(prompt?.name ?? MADE_UP)), argument },
+      { ...completionOf(textOf(prompt?.name ?? MADE_UP)), argument },
       { mayIgnore: true, waitMs: server.wire.patienceMs },
     );
     // How it answers a method that it lacks is the same for all of them, and has its own rule.

@@ -5,7 +5,7 @@ import { dig, type JsonObject } from "../../../protocol/json.ts";
 import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { encodeHeaderValue, headerParamsOf } from "../../../protocol/routing-headers.ts";
 import type { Call } from "../../../protocol/traffic.ts";
-import { answerText, statusLine } from "../describe.ts";
+import { answerText, statusLine, textOf } from "../describe.ts";
 import { fail, notApplicable, type Outcome, pass, worstOf } from "../outcome.ts";
 import { codeOf, isMadeUp, MADE_UP } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
@@ -57,7 +57,7 @@ function mirroredArgument(server: Subject): { run: ToolRun; header: string; valu
       const param = headerParamsOf(run.tool.inputSchema).params.find(
         ({ path }) => (dig(args, ...path) ?? null) !== null,
       );
-      if (param) return { run: { ...run, args }, header: param.header, value: String(dig(args, ...param.path)) };
+      if (param) return { run: { ...run, args }, header: param.header, value: textOf(dig(args, ...param.path)) };
     }
   }
   return undefined;

@@ -3,7 +3,7 @@ import { dig, isObject, stringifyJson } from "../../../protocol/json.ts";
 import { META } from "../../../protocol/messages.ts";
 import { briefly } from "../../../protocol/problem.ts";
 import type { Call, WireMessage } from "../../../protocol/traffic.ts";
-import { answerText } from "../describe.ts";
+import { answerText, textOf } from "../describe.ts";
 import { fail, type Outcome, pass } from "../outcome.ts";
 import { declares, isOrdinary, paramsOf, resultOf } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
@@ -43,7 +43,9 @@ function hasSubscription({ history }: Context): boolean {
 function isRequested(message: WireMessage, subscription: Call): boolean {
   const wanted = dig(subscription.params, "notifications", TOPICS.get(message.method ?? "")?.key ?? "");
   const { uri, taskId } = paramsOf(message);
-  return Array.isArray(wanted) ? wanted.some((each) => String(uri ?? taskId).startsWith(each)) : wanted === true;
+  return Array.isArray(wanted)
+    ? wanted.some((each) => textOf(uri ?? taskId).startsWith(textOf(each)))
+    : wanted === true;
 }
 
 const acknowledgedFirst = rule({

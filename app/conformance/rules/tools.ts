@@ -7,7 +7,7 @@ import { briefly, describeProblems } from "../../../protocol/problem.ts";
 import { has, REVISIONS, type Revision, revisionsWith, since } from "../../../protocol/revisions.ts";
 import { headerParamsOf } from "../../../protocol/routing-headers.ts";
 import { pageOf } from "../catalog.ts";
-import { answerText, nameOf } from "../describe.ts";
+import { answerText, nameOf, textOf } from "../describe.ts";
 import { fail, notApplicable, notChecked, type Outcome, pass } from "../outcome.ts";
 import { answersTo, codeOf, finalResultOf, isAnswered, isMadeUp, MADE_UP, objectsIn, resultOf } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
@@ -60,7 +60,7 @@ function schemaComplaint(
 /** How arguments break a schema beyond what any coercion or default could mend. */
 function plainMisuse(schema: unknown, args: unknown): string | undefined {
   const required = dig(schema, "required");
-  for (const name of Array.isArray(required) ? required.map(String) : []) {
+  for (const name of Array.isArray(required) ? required.map(textOf) : []) {
     const property = dereference(schema, dig(schema, "properties", name));
     if (
       !property ||

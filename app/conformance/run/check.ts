@@ -5,6 +5,7 @@ import { type Implementation, META } from "../../../protocol/messages.ts";
 import { has, isRevision, REVISIONS, type Revision } from "../../../protocol/revisions.ts";
 import { ConnectionError } from "../../client/errors.ts";
 import { CHECK_NOTE } from "../check-note.ts";
+import { textOf } from "../describe.ts";
 import { fail } from "../outcome.ts";
 import { codeOf, resultOf } from "../reading.ts";
 import type { Report } from "../report.ts";
@@ -111,7 +112,7 @@ class Check {
       const result = resultOf(greeting.call);
       const info = result?.serverInfo ?? dig(result, "_meta", META.serverInfo);
       if (isObject(info))
-        this.#server ??= { ...info, name: String(info.name ?? ""), version: String(info.version ?? "") };
+        this.#server ??= { ...info, name: textOf(info.name ?? ""), version: textOf(info.version ?? "") };
       spoken.push(revision);
       server.adopt(greeting.session);
       await this.#begin(server).runAll();

@@ -5,7 +5,7 @@ import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { LISTS, type ServerCapabilities } from "../../../protocol/messages.ts";
 import { has } from "../../../protocol/revisions.ts";
 import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
-import { answerText, statusLine } from "../describe.ts";
+import { answerText, statusLine, textOf } from "../describe.ts";
 import { codeOf, resultOf } from "../reading.ts";
 import { wasAccepted } from "./connector.ts";
 import type { Session } from "./session.ts";
@@ -68,7 +68,7 @@ async function initialize(server: Subject, waitMs: number): Promise<Greeting> {
   const isVersion = typeof version === "string" && DATE.test(version);
   // A server that can't name its version is checked as if it had agreed, so that its other faults show too.
   if (isVersion ? version !== server.revision : spoken.length > 0) {
-    return { ...greeting, status: "declined", got: `the counter-offer ${String(version)}` };
+    return { ...greeting, status: "declined", got: `the counter-offer ${textOf(version)}` };
   }
   await connector.confirm(session);
   server.capabilities = await capabilitiesOf(call, session);

@@ -1,9 +1,11 @@
 // Uses everything that the server offers, as an ordinary client would. Most rules need no more traffic than this.
+
 import { dig, isObject, type JsonObject } from "../../../protocol/json.ts";
 import { LISTS, type ListKind, type SubscriptionFilter } from "../../../protocol/messages.ts";
 import { has } from "../../../protocol/revisions.ts";
 import type { Call } from "../../../protocol/traffic.ts";
 import { expandTemplate, variablesOf } from "../../../protocol/uri-template.ts";
+import { textOf } from "../describe.ts";
 import { MADE_UP, resultOf } from "../reading.ts";
 import { keysOf, spreadOver } from "./lists.ts";
 import type { Subject } from "./subject.ts";
@@ -55,7 +57,9 @@ export async function listen(server: Subject, notifications: SubscriptionFilter)
 
 async function readResources(server: Subject): Promise<void> {
   const read = (uri: string): Promise<void> => fetchItem(server, "resources/read", { uri });
-  const small = (await server.list("resources")).filter(({ size }) => !(Number(size) > MAX_RESOURCE_BYTES));
+  const small = (await server.list("resources")).filter(
+    ({ size }) => typeof size !== "number" || size <= MAX_RESOURCE_BYTES,
+  );
   await forSome(keysOf("resources", small), read);
   await forSome(keysOf("templates", await server.list("templates")), async (uri) => {
     await read(expandTemplate(uri, await chooseValues(server, { type: "ref/resource", uri }, variablesOf(uri))));
@@ -65,7 +69,7 @@ async function readResources(server: Subject): Promise<void> {
 async function getPrompts(server: Subject): Promise<void> {
   await forSome(await server.list("prompts"), async ({ name, arguments: declared }) => {
     if (typeof name !== "string") return;
-    const names = (Array.isArray(declared) ? declared : []).filter(isObject).map((argument) => String(argument.name));
+    const names = (Array.isArray(declared) ? declared : []).filter(isObject).map((argument) => textOf(argument.name));
     const values = await chooseValues(server, { type: "ref/prompt", name }, names);
     await fetchItem(server, "prompts/get", { name, arguments: values });
   });
