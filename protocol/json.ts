@@ -7,6 +7,11 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** The items of a value that should be an array; none if it is anything else. */
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
 /** Reads a nested key of a value that nobody has validated. */
 export function dig(value: unknown, ...path: string[]): unknown {
   let current = value;

@@ -1,5 +1,5 @@
 // Makes up a value for a schema: arguments for a probe, or a mock's answer.
-import { isObject, type JsonObject } from "../json.ts";
+import { isObject, type JsonObject, listOf } from "../json.ts";
 import { dereference } from "./refs.ts";
 import { sampleText } from "./sample-text.ts";
 
@@ -151,10 +151,6 @@ function sampleNumber(schema: JsonObject, isInteger: boolean, variant: number): 
 
 function isNullType(schema: unknown): boolean {
   return isObject(schema) && schema.type === "null";
-}
-
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }
 
 function numberOr(value: unknown, fallback: number): number {

@@ -10,14 +10,14 @@ import { sendHarmless, succeeded } from "./http.ts";
 import { responseHeader, SESSIONS } from "./shared.ts";
 
 /** Where the inspector's own page is, and as harmless an origin as there is. */
-const PAGE_ORIGIN = "http://localhost:6280";
+export const PAGE_ORIGIN = "http://localhost:6280";
 const GUIDE = "https://developer.mozilla.org/docs/Web/HTTP/Guides/CORS";
 
 function listIn(exchange: HttpExchange, name: string): string[] {
   return (responseHeader(exchange, name) ?? "").split(",").map((item) => item.trim().toLowerCase());
 }
 
-function allowsPage(exchange: HttpExchange): boolean {
+export function allowsPage(exchange: HttpExchange): boolean {
   return ["*", PAGE_ORIGIN].includes(responseHeader(exchange, "access-control-allow-origin") ?? "");
 }
 

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
+import { listOf } from "../../../protocol/json.ts";
 import { useFirstRows } from "../json/first-rows.tsx";
 import { Button, IconButton } from "../ui/Button.tsx";
 import { Checkbox } from "../ui/Field.tsx";
 import type { Slot } from "./control.ts";
-import { listOf } from "./flatten.ts";
 import { initialValue } from "./initial-value.ts";
 import { SchemaField } from "./SchemaField.tsx";
 import type { EnumChoice, VariantOf } from "./shape.ts";

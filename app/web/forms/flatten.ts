@@ -1,5 +1,5 @@
 // Folds `$ref` and `allOf` into one plain schema, one level deep, so recursion costs nothing until a field is opened.
-import { isObject, type JsonObject } from "../../../protocol/json.ts";
+import { isObject, type JsonObject, listOf } from "../../../protocol/json.ts";
 import { resolveRef } from "../../../protocol/json-schema/refs.ts";
 
 export interface FlatSchema {
@@ -43,10 +43,6 @@ export class Flattener {
     const why = ref.startsWith("#") ? "leads nowhere" : "is outside this schema, and is not fetched";
     return { keywords: {}, note: `The reference ${ref} ${why}.` };
   }
-}
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }
 
 export function typesOf({ type }: JsonObject): unknown[] {

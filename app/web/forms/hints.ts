@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../../protocol/json.ts";
+import { listOf } from "../../../protocol/json.ts";
 import { previewOf } from "../json/preview.ts";
-import { listOf } from "./flatten.ts";
 import type { Shape, Variant } from "./shape.ts";
 import { typeName } from "./variants.ts";
 

@@ -1,7 +1,7 @@
 // What a schema means for a form: which control to draw, with which choices.
-import { isObject, type JsonObject } from "../../../protocol/json.ts";
+import { isObject, type JsonObject, listOf } from "../../../protocol/json.ts";
 import { previewOf } from "../json/preview.ts";
-import { type FlatSchema, Flattener, listOf, typesOf } from "./flatten.ts";
+import { type FlatSchema, Flattener, typesOf } from "./flatten.ts";
 
 export interface EnumChoice {
   value: unknown;

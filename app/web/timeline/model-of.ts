@@ -15,7 +15,3 @@ export function modelOf(log: WireLog): TimelineModel {
 export function revealEntry(log: WireLog, seq: number): void {
   modelOf(log).reveal(seq);
 }
-
-export function clearTimeline(log: WireLog): void {
-  modelOf(log).clear();
-}

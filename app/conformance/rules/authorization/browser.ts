@@ -1,19 +1,16 @@
 // Whether a page can sign in with no relay. The spec says nothing of CORS, so these are no verdict on conformance.
+
 import { mayFollow } from "../../../../protocol/authorization.ts";
 import { headerValue } from "../../../../protocol/http.ts";
 import type { HttpExchange } from "../../../../protocol/traffic.ts";
 import { fail, notApplicable, notChecked, pass } from "../../outcome.ts";
 import type { Rule } from "../../rule.ts";
 import type { Subject } from "../../run/subject.ts";
+import { allowsPage, PAGE_ORIGIN } from "../browser.ts";
 import { authRule, HIDDEN_BY_BROWSER, WITH_AUTHORIZATION } from "./shared.ts";
 import { challengeOf, knock, type Survey } from "./survey.ts";
 
-const ORIGIN = "http://localhost:6280";
 const CORS = "https://fetch.spec.whatwg.org/#http-cors-protocol";
-
-function allowsPage({ response }: HttpExchange): boolean {
-  return ["*", ORIGIN].includes(headerValue(response?.headers ?? [], "access-control-allow-origin") ?? "");
-}
 
 /** What a page sends on its way to a token. The endpoints only get a preflight, which changes nothing there. */
 async function tryAsPage({ resource, issuer }: Survey, server: Subject): Promise<[step: string, HttpExchange][]> {
@@ -26,11 +23,11 @@ async function tryAsPage({ resource, issuer }: Survey, server: Subject): Promise
   const tried: [string, HttpExchange][] = [];
   for (const [step, method, url] of steps) {
     if (typeof url !== "string" || !mayFollow(url, server.url ?? url)) continue;
-    const headers = { Origin: ORIGIN, ...(method === "OPTIONS" && { "Access-Control-Request-Method": "POST" }) };
+    const headers = { Origin: PAGE_ORIGIN, ...(method === "OPTIONS" && { "Access-Control-Request-Method": "POST" }) };
     let exchange = await server.http({ method, url, headers, anonymous: true });
     // A form needs no preflight, so a token endpoint may have CORS on its POST alone. An empty one is simply refused.
     if (step === "token endpoint" && !allowsPage(exchange)) {
-      const form = { Origin: ORIGIN, "Content-Type": "application/x-www-form-urlencoded" };
+      const form = { Origin: PAGE_ORIGIN, "Content-Type": "application/x-www-form-urlencoded" };
       exchange = await server.http({ method: "POST", url, headers: form, body: "", anonymous: true });
     }
     tried.push([step, exchange]);
@@ -50,16 +47,16 @@ export const BROWSER_RULES: Rule[] = [
     faults: ["auth-hidden-challenge"],
     async examine({ refusal }, server) {
       if (server.wire.options.restrictedFetch) return HIDDEN_BY_BROWSER;
-      const exchange = await server.once("challenge for a page", () => knock(server, { Origin: ORIGIN }));
+      const exchange = await server.once("challenge for a page", () => knock(server, { Origin: PAGE_ORIGIN }));
       if (!challengeOf(refusal) || !challengeOf(exchange))
-        return notApplicable(`A page at ${ORIGIN} gets no challenge.`);
+        return notApplicable(`A page at ${PAGE_ORIGIN} gets no challenge.`);
       const exposed = headerValue(exchange.response?.headers ?? [], "access-control-expose-headers") ?? "";
       if (allowsPage(exchange) && /(^|,)\s*(\*|www-authenticate)\s*(,|$)/i.test(exposed)) return pass;
       const actual = allowsPage(exchange)
         ? `Access-Control-Expose-Headers: ${exposed}`
         : "no Access-Control-Allow-Origin";
       return fail(
-        `A page at ${ORIGIN} can't read the 401's WWW-Authenticate.`,
+        `A page at ${PAGE_ORIGIN} can't read the 401's WWW-Authenticate.`,
         "Access-Control-Expose-Headers: WWW-Authenticate",
         actual,
         exchange,
@@ -82,10 +79,10 @@ export const BROWSER_RULES: Rule[] = [
       );
       const blocked = tried.filter(([, exchange]) => !allowsPage(exchange));
       if (blocked.length === 0) return tried.length > 0 ? pass : notChecked("No metadata was found.");
-      const message = `A page at ${ORIGIN} is blocked at the ${blocked.map(([step]) => step).join(" and the ")}.`;
+      const message = `A page at ${PAGE_ORIGIN} is blocked at the ${blocked.map(([step]) => step).join(" and the ")}.`;
       return fail(
         message,
-        `Access-Control-Allow-Origin: ${ORIGIN}`,
+        `Access-Control-Allow-Origin: ${PAGE_ORIGIN}`,
         "no such header",
         ...blocked.map(([, exchange]) => exchange),
       );
