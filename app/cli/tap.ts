@@ -5,15 +5,17 @@ import { dig } from "../../protocol/json.ts";
 import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
 import { secretsOf } from "../../protocol/redact.ts";
 import { WireLog } from "../../protocol/wire-log.ts";
-import type { HttpTarget } from "../client/options.ts";
+import type { Target } from "../client/options.ts";
 import { onExit, UsageError, untilStopped } from "./exit.ts";
 import { readNodeFetch } from "./network.ts";
 import { addExamples, addLimitOptions, portOption, readLimits } from "./options.ts";
 import { addTargetOptions } from "./server-options.ts";
 import { addObserveOptions, type Observer, observerOf } from "./serving/observe.ts";
 import { parseOrigin } from "./serving/origin.ts";
+import { tapFromStdio } from "./tapping/from-stdio.ts";
 import { createHttpTap } from "./tapping/http.ts";
 import { tapStdio } from "./tapping/stdio.ts";
+import { createCommandTap, ENDPOINT_PATH } from "./tapping/to-stdio.ts";
 import { readTarget, refuseOperands } from "./target.ts";
 import { print, printNote, printWarning } from "./terminal.ts";
 
@@ -33,7 +35,10 @@ export function define(command: Command): void {
     .argument("[url]", "the server; a host then connects to the address that is printed")
     .addOption(portOption(8081))
     .addOption(
-      new Option("--stdio", "wrap a stdio server; the default for a command").conflicts(["port", "allowOrigin"]),
+      new Option("--stdio", "speak to the host on stdin and stdout; the default for a command").conflicts([
+        "port",
+        "allowOrigin",
+      ]),
     )
     .addOption(
       new Option("--allow-origin <origin>", "let pages of this origin through; repeatable").argParser(parseOrigin),
@@ -45,6 +50,8 @@ export function define(command: Command): void {
   addExamples(command, [
     "mcpscope tap http://127.0.0.1:3000/mcp --inspect",
     "mcpscope tap --record session.jsonl -- node server.js",
+    "mcpscope tap http://127.0.0.1:3000/mcp --stdio",
+    "mcpscope tap --port 8081 -- node server.js",
   ]);
   command.action(() => tap(command));
 }
@@ -57,32 +64,31 @@ async function tap(command: Command): Promise<void> {
   if (idle) throw new UsageError(`${idle.long} has no effect on a tap, which passes on whatever the host sends.`);
   const { target, name, operands } = await readTarget(command);
   refuseOperands(operands);
-  if ("url" in target ? isGiven("stdio") : isGiven("port")) {
-    throw new UsageError(
-      "A tap passes bytes unchanged, so it speaks as its server does: --port for a URL, --stdio for a command.",
-    );
-  }
   const title = `a tap on ${name ?? ("url" in target ? new URL(target.url).host : target.command)}`;
   const { log = new WireLog({ maxLogEntries: 0 }), start } = await observerOf(command, {
     title,
     secrets: secretsOf(target),
   });
-  if ("url" in target) return tapHttp(command, target, { log, start });
+  const { stdio = !("url" in target || isGiven("port") || isGiven("allowOrigin")) } = command.opts<TapFlags>();
+  if (!stdio) return tapOnPort(command, target, { log, start });
+  const fetch = "url" in target ? readNodeFetch(command) : undefined;
   await start();
-  process.exitCode = await tapStdio(target, log, readLimits(command).maxMessageBytes);
+  if ("url" in target) await tapFromStdio(target, { fetch, log });
+  else process.exitCode = await tapStdio(target, log, readLimits(command).maxMessageBytes);
 }
 
-async function tapHttp(command: Command, target: HttpTarget, { log, start }: Required<Observer>): Promise<void> {
+async function tapOnPort(command: Command, target: Target, { log, start }: Required<Observer>): Promise<void> {
   const { port, allowOrigin = [], quiet } = command.opts<TapFlags>();
-  const { origin, pathname, search } = new URL(target.url);
-  const server = createHttpTap({
-    target,
+  const options = {
     log,
-    fetch: readNodeFetch(command),
     allowedOrigins: allowOrigin,
     maxBodyBytes: DEFAULT_LIMITS.maxBodyBytes,
     ...readLimits(command),
-  });
+  };
+  const server =
+    "url" in target
+      ? createHttpTap({ ...options, target, fetch: readNodeFetch(command) })
+      : createCommandTap(target, options);
   await once(server.listen(port, "127.0.0.1"), "listening").catch((error: unknown) => {
     if (dig(error, "code") !== "EADDRINUSE") throw error;
     throw new UsageError(`Port ${port} is in use. Pick another with --port; 0 takes a free one.`);
@@ -97,7 +103,11 @@ async function tapHttp(command: Command, target: HttpTarget, { log, start }: Req
   });
   await start();
   const stopped = untilStopped();
-  print(`http://127.0.0.1:${(server.address() as AddressInfo).port}${pathname}${search}`);
-  if (!quiet) printNote(`Give that address to the host. All that it sends goes on to ${origin}. Ctrl-C stops the tap.`);
+  const url = "url" in target ? new URL(target.url) : undefined;
+  print(`http://127.0.0.1:${(server.address() as AddressInfo).port}${url ? url.pathname + url.search : ENDPOINT_PATH}`);
+  if (!quiet)
+    printNote(
+      `Give that address to the host. All that it sends goes on to ${url?.origin ?? "the command"}. Ctrl-C stops the tap.`,
+    );
   await stopped;
 }

@@ -6,8 +6,8 @@ export const WEATHER = join(ROOT, "examples/weather.yaml");
 export const DEPLOYS = join(ROOT, "examples/deploys.yaml");
 
 /** `serve` or `tap` on a free port, for one test. */
-export async function running(...args: string[]): Promise<RunningCli> {
-  const cli = await startCli([...args, "--port", "0"]);
+export async function running(command: string, ...args: string[]): Promise<RunningCli> {
+  const cli = await startCli([command, "--port", "0", ...args]);
   onTestFinished(async () => void (await cli.stop()));
   return cli;
 }

@@ -1,55 +1,33 @@
 // A reverse proxy that changes only what one hop must: Host, and the headers that describe a connection.
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { OriginPolicy } from "../../../mock-server/transports/http/cors.ts";
-import { type HeaderList, headerValue, JSON_TYPE } from "../../../protocol/http.ts";
-import { ErrorCode } from "../../../protocol/jsonrpc.ts";
-import { LimitError } from "../../../protocol/limits.ts";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import { type HeaderList, headerValue } from "../../../protocol/http.ts";
 import { ExchangeRecorder } from "../../../protocol/recorder.ts";
-import type { WireLog } from "../../../protocol/wire-log.ts";
 import type { NodeFetch } from "../../client/node/fetch.ts";
 import type { HttpTarget } from "../../client/options.ts";
 import { decodingRecorder } from "./decoding-recorder.ts";
+import { createTapServer, type PortOptions, refuse } from "./port.ts";
 
-export interface HttpTapOptions {
+export interface HttpTapOptions extends PortOptions {
   target: HttpTarget;
   fetch: NodeFetch;
-  log: WireLog;
-  allowedOrigins: string[];
-  maxBodyBytes: number;
   maxMessageBytes?: number;
 }
 
-/** Longer than a host's own, so that it never reuses a socket just as the tap closes it. */
-const KEEP_ALIVE_MS = 65_000;
 const HOP_BY_HOP =
   /^(connection|keep-alive|proxy-connection|proxy-authorization|te|trailer|transfer-encoding|upgrade|expect)$/i;
 
 export function createHttpTap(options: HttpTapOptions): Server {
-  // The server no longer sees the Host that was asked for, and the tap may add credentials, so it guards itself.
-  const policy = new OriginPolicy(options);
-  return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    const refusal = request.url?.startsWith("/")
-      ? policy.refusal({ header: (name) => request.headers[name]?.toString() })
-      : "The tap is not a forward proxy. Give the host the tap's address as the server's.";
-    if (refusal) refuse(response, 403, refusal);
-    else forward(request, response, options).catch(() => response.destroy());
-  });
+  return createTapServer(options, (request, body, response) => forward(request, body, response, options));
 }
 
-function refuse(response: ServerResponse, status: number, message: string): void {
-  const error = { code: ErrorCode.internalError, message };
-  response.writeHead(status, { "Content-Type": JSON_TYPE }).end(JSON.stringify({ jsonrpc: "2.0", id: null, error }));
-}
-
-async function forward(request: IncomingMessage, response: ServerResponse, options: HttpTapOptions): Promise<void> {
-  const { target, log, maxBodyBytes } = options;
-  const body = await readBody(request, maxBodyBytes);
-  if (!body) {
-    const { message } = new LimitError("A request body", "maxBodyBytes", maxBodyBytes);
-    log.note("warning", message);
-    return refuse(response, 413, message);
-  }
+async function forward(
+  request: IncomingMessage,
+  body: Buffer,
+  response: ServerResponse,
+  options: HttpTapOptions,
+): Promise<void> {
+  const { target, log } = options;
   const { method = "GET" } = request;
   const { origin, host } = new URL(target.url);
   const url = origin + request.url;
@@ -101,17 +79,4 @@ function requestHeaders(raw: string[], replacements: Record<string, string>): He
   const sent = raw.flatMap((name, index): HeaderList => (index % 2 ? [] : [[name, raw[index + 1] ?? ""]]));
   const kept = sent.filter(([name]) => !HOP_BY_HOP.test(name) && !replaced.has(name.toLowerCase()));
   return [...Object.entries(replacements), ...kept];
-}
-
-/** Gives `undefined` as soon as the body is over the limit. */
-async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > maxBytes) break;
-    chunks.push(chunk);
-  }
-  request.resume();
-  return size > maxBytes ? undefined : Buffer.concat(chunks);
 }

@@ -48,7 +48,11 @@ export class StdioTransport implements Transport {
   }
 
   async send({ text }: Outgoing): Promise<void> {
-    this.#process.write(`${text}\n`);
+    this.write(text);
+  }
+
+  write(line: string): void {
+    this.#process.write(`${line}\n`);
   }
 
   close(): Promise<void> {

@@ -1,0 +1,188 @@
+// A host that speaks stdio, and a server at a URL. Messages pass; the tap adds what HTTP needs around them.
+import { HEADER } from "../../../protocol/http.ts";
+import { dig, stringifyJson, tryParseJson } from "../../../protocol/json.ts";
+import { ErrorCode } from "../../../protocol/jsonrpc.ts";
+import { META } from "../../../protocol/messages.ts";
+import { isRevision } from "../../../protocol/revisions.ts";
+import { type HeaderParam, headerParamsOf, routingHeaders } from "../../../protocol/routing-headers.ts";
+import { LineReader } from "../../../protocol/stdio.ts";
+import { Clock } from "../../client/clock.ts";
+import { HttpLink } from "../../client/http-link.ts";
+import type { ClientOptions, HttpTarget } from "../../client/options.ts";
+import { keepGetStream } from "../../client/transports/get-stream.ts";
+import { messageOf, statusOf } from "../../client/transports/http-failure.ts";
+import { HttpSseTransport } from "../../client/transports/http-sse.ts";
+import { isSessionExpiry, StreamableHttpTransport } from "../../client/transports/streamable-http.ts";
+import type { Outgoing, TransportEvents } from "../../client/transports/transport.ts";
+import { CliError, EXIT, onExit } from "../exit.ts";
+import { printWarning } from "../terminal.ts";
+import { errorAnswer, isAnswer, requestsIn } from "./messages.ts";
+
+const ENDPOINT_WAIT_MS = 5000;
+
+interface Pending {
+  request: unknown;
+  exchange: AbortController;
+  settled: Promise<void>;
+  settle(): void;
+}
+
+/** Ends when the host has closed stdin and has its answers. Rejects when the server's side is gone for good. */
+export function tapFromStdio(target: HttpTarget, options: ClientOptions): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const bridge = new Bridge(target, options, (error) => reject(new CliError(error.message, EXIT.unreachable)));
+    onExit(() => bridge.close());
+    async function read(): Promise<void> {
+      const lines = new LineReader(options.limits?.maxMessageBytes);
+      for await (const chunk of process.stdin) for (const line of lines.push(chunk)) bridge.take(line);
+      bridge.take(lines.unfinished);
+      await bridge.drained();
+    }
+    read().then(resolve, reject);
+  });
+}
+
+function statelessRevisionOf(message: unknown): string | undefined {
+  const revision = dig(message, "params", "_meta", META.protocolVersion);
+  return typeof revision === "string" ? revision : undefined;
+}
+
+class Bridge {
+  readonly #target: HttpTarget;
+  readonly #options: ClientOptions;
+  readonly #events: TransportEvents;
+  readonly #clock = new Clock();
+  readonly #lifetime = new AbortController();
+  readonly #link: HttpLink;
+  readonly #pending = new Map<unknown, Pending>();
+  readonly #headerParams = new Map<unknown, HeaderParam[]>();
+  #transport: StreamableHttpTransport | HttpSseTransport;
+  #turn = Promise.resolve();
+
+  constructor(target: HttpTarget, options: ClientOptions, closed: (reason: Error) => void) {
+    this.#target = target;
+    this.#options = options;
+    this.#events = { message: (value) => this.#toHost(value), unreadable: closed, closed };
+    this.#link = new HttpLink(target, options, this.#clock, this.#lifetime.signal);
+    this.#transport = new StreamableHttpTransport(target.url, this.#link, options, this.#events);
+  }
+
+  take(line: string): void {
+    if (line.trim() === "") return;
+    const message = tryParseJson(line);
+    // The server may want this answer before it gives the one that the queue waits for.
+    if (isAnswer(message)) void this.#toServer(line, message);
+    else this.#turn = this.#turn.then(() => this.#toServer(line, message));
+  }
+
+  async drained(): Promise<void> {
+    await this.#turn;
+    const finite = [...this.#pending.values()].filter(
+      ({ request }) => dig(request, "method") !== "subscriptions/listen",
+    );
+    await Promise.all(finite.map(({ settled }) => settled));
+  }
+
+  close(): Promise<void> {
+    this.#lifetime.abort();
+    for (const { exchange } of this.#pending.values()) exchange.abort();
+    return this.#transport.close();
+  }
+
+  /** Resolves when the next line may go: POSTs can overtake each other, and lines can't. */
+  async #toServer(text: string, message: unknown): Promise<void> {
+    const method = dig(message, "method");
+    const cancelled = method === "notifications/cancelled" && this.#pending.get(dig(message, "params", "requestId"));
+    // In the stateless era, closing the request's stream is how HTTP says it.
+    if (cancelled && statelessRevisionOf(cancelled.request)) return this.#abandon(cancelled);
+    const exchange = new AbortController();
+    const waits = requestsIn(message).map((request) => this.#expect(request, exchange));
+    const unanswered = (): Pending[] => waits.filter((wait) => this.#pending.get(dig(wait.request, "id")) === wait);
+    const sent = this.#send({
+      text,
+      headers: this.#headersFor(message),
+      signal: exchange.signal,
+      opensSession: method === "initialize",
+      release: () => exchange.abort(),
+      isWaiting: () => unanswered().length > 0,
+    }).catch((error: unknown) => {
+      if (exchange.signal.aborted) return;
+      const reason = `The tap couldn't pass a message on. ${messageOf(error)}`;
+      for (const { request } of unanswered()) this.#toHost(errorAnswer(request, ErrorCode.internalError, reason));
+      if (isSessionExpiry(error)) this.#events.closed(error as Error);
+      else if (waits.length === 0) printWarning(reason);
+    });
+    if (waits.length === 0) await sent;
+    if (cancelled) this.#abandon(cancelled);
+    if (method === "initialize") await waits[0]?.settled;
+    if (method === "notifications/initialized") this.#listen();
+  }
+
+  async #send(outgoing: Outgoing): Promise<void> {
+    const { url, transport } = this.#target;
+    if (!outgoing.opensSession || this.#transport.kind === "sse") return this.#transport.send(outgoing);
+    let refusal: unknown;
+    try {
+      if (transport !== "sse") return await this.#transport.send(outgoing);
+    } catch (error) {
+      if (transport === "http" || ![400, 404, 405].includes(statusOf(error) ?? 0)) throw error;
+      refusal = error;
+    }
+    const sse = new HttpSseTransport(url, this.#link, this.#options, this.#events);
+    await sse.open(this.#clock, ENDPOINT_WAIT_MS).catch(async (error: unknown) => {
+      await sse.close();
+      throw refusal ?? error;
+    });
+    this.#transport = sse;
+    return sse.send(outgoing);
+  }
+
+  #headersFor(message: unknown): Record<string, string> | undefined {
+    const [revision, method, params] = [statelessRevisionOf(message), dig(message, "method"), dig(message, "params")];
+    if (revision === undefined || typeof method !== "string") return undefined;
+    const mirrored = method === "tools/call" ? this.#headerParams.get(dig(params, "name")) : undefined;
+    return { [HEADER.protocolVersion]: revision, ...routingHeaders(method, params, mirrored) };
+  }
+
+  #listen(): void {
+    if (this.#transport.kind !== "http") return;
+    const sessionEnded = (): void => this.#events.closed(new Error("The server has ended the session."));
+    const events = { opened() {}, unreachable() {}, sessionEnded };
+    void keepGetStream(this.#transport, this.#lifetime.signal, events, this.#options.log);
+  }
+
+  #expect(request: unknown, exchange: AbortController): Pending {
+    let settle = (): void => {};
+    const settled = new Promise<void>((resolve) => {
+      settle = resolve;
+    });
+    const pending = { request, exchange, settled, settle };
+    this.#pending.set(dig(request, "id"), pending);
+    return pending;
+  }
+
+  #abandon({ request, exchange, settle }: Pending): void {
+    this.#pending.delete(dig(request, "id"));
+    if (![...this.#pending.values()].some((other) => other.exchange === exchange)) exchange.abort();
+    settle();
+  }
+
+  #toHost(value: unknown): void {
+    process.stdout.write(`${stringifyJson(value)}\n`);
+    for (const answer of [value].flat().filter(isAnswer)) {
+      const pending = this.#pending.get(dig(answer, "id"));
+      this.#pending.delete(dig(answer, "id"));
+      this.#learn(dig(pending?.request, "method"), dig(answer, "result"));
+      pending?.settle();
+    }
+  }
+
+  /** Keeps what later headers are made from. */
+  #learn(method: unknown, result: unknown): void {
+    const [revision, tools] = [dig(result, "protocolVersion"), dig(result, "tools")];
+    if (method === "initialize" && isRevision(revision)) this.#transport.revision = revision;
+    if (method !== "tools/list" || !Array.isArray(tools)) return;
+    for (const tool of tools)
+      this.#headerParams.set(dig(tool, "name"), headerParamsOf(dig(tool, "inputSchema")).params);
+  }
+}
