@@ -44,6 +44,8 @@ async function call(command: Command): Promise<void> {
   const { target, operands } = await readTarget(command);
   const [name, ...words] = operands;
   if (name === undefined) throw new UsageError('Name the tool to call. "mcpscope list … tools" shows them.');
+  if (words.some((word) => word.startsWith("{")))
+    throw new UsageError("To give the arguments as JSON, put --args before it.");
   const pairs = words.map((word) => readPair(word, "A tool's argument"));
   const { maxJsonDepth } = readLimits(command);
   const given = flags.args === undefined ? {} : readJsonObject(flags.args, "--args", maxJsonDepth);

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Command } from "commander";
 import { Redactor, secretsOf } from "../../protocol/redact.ts";
 import { WireLog } from "../../protocol/wire-log.ts";
@@ -46,6 +47,8 @@ async function doctor(command: Command): Promise<void> {
   refuseOperands(operands);
   const options = await readClientOptions(command, target, { log: new WireLog(), timeoutMs: timeout });
   const stop = new AbortController();
+  // More addresses are probed at once than Node expects listeners on one signal.
+  setMaxListeners(0, stop.signal);
   const examination = examine(target, { ...options, origin, signal: stop.signal });
   onExit(() => {
     stop.abort();

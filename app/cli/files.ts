@@ -1,4 +1,5 @@
-import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
+import { type BigIntStats, closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
+import { isWebUrl } from "../../protocol/http.ts";
 import { dig } from "../../protocol/json.ts";
 import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
 import { decodeText } from "../../protocol/text.ts";
@@ -15,6 +16,21 @@ const CAUSES: Record<string, string> = {
 /** The path that stands for standard input, on every system. */
 export const STDIN = "-";
 
+/** The files that this command has read, whatever names they go by. */
+const inputs = new Set<string>();
+
+function identityOf({ dev, ino }: BigIntStats): string {
+  return `${dev}:${ino}`;
+}
+
+/** Throws if writing to `path` would destroy a file that this command has read. */
+export function protectInputs(path: string): void {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  if (stats?.isFile() && inputs.has(identityOf(stats))) {
+    throw new UsageError(`${path} is a file that this command reads. Write to another one.`);
+  }
+}
+
 /** Any failure to read, parse or write `path`, as a usage error that names it. */
 export function fileError(path: string, error: unknown): CliError {
   if (error instanceof CliError) return error;
@@ -23,6 +39,7 @@ export function fileError(path: string, error: unknown): CliError {
 }
 
 export function readTextFile(path: string, maxBytes: number = DEFAULT_LIMITS.maxLogBytes): string {
+  if (isWebUrl(path)) throw new UsageError("A URL stands where a file is expected. --help shows the order.");
   try {
     return decodeText(readBytes(path, maxBytes));
   } catch (error) {
@@ -39,8 +56,9 @@ export function parseFile<Parsed>(path: string, parse: (text: string) => Parsed)
   }
 }
 
-export function writeTextFile(path: string, text: string): void {
+export function writeTextFile(path: string, text: string, { isUpdate = false } = {}): void {
   try {
+    if (!isUpdate) protectInputs(path);
     writeFileSync(path, text);
   } catch (error) {
     throw fileError(path, error);
@@ -51,6 +69,7 @@ export function writeTextFile(path: string, text: string): void {
 function readBytes(path: string, maxBytes: number): Buffer {
   const file = path === STDIN ? 0 : openSync(path, "r");
   try {
+    inputs.add(identityOf(fstatSync(file, { bigint: true })));
     const chunks: Buffer[] = [];
     for (let total = 0; total <= maxBytes; ) {
       const chunk = Buffer.allocUnsafe(64 * 1024);

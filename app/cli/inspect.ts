@@ -75,6 +75,8 @@ async function inspect(command: Command): Promise<void> {
 async function readLaunch(command: Command): Promise<Pick<RelayInfo, "launch" | "config">> {
   if (!namesTarget(command)) return {};
   const [first] = command.args;
+  const late = command.args.find((word) => COMMANDS.has(word));
+  if (late) throw new UsageError(`The command comes first: mcpscope ${late} …`);
   if (first !== undefined && !parseAddress(first)) {
     const hint =
       didYouMean(first, COMMANDS.keys()) ||

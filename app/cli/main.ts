@@ -18,9 +18,11 @@ function newCommand(name: string, summary: string): Command {
 async function run(words: string[]): Promise<void> {
   const [name = "", ...rest] = words[0] === "help" ? [...words.slice(1, 2), "--help"] : words;
   const entry = COMMANDS.get(name);
+  const late = words.find((word) => COMMANDS.has(word));
   const command = entry
     ? newCommand(`${PRODUCT.name} ${name}`, entry.summary)
     : newCommand(PRODUCT.name, "Inspect, check, mock and learn the Model Context Protocol").version(PRODUCT.version);
+  if (!entry && late) command.showHelpAfterError(`The command comes first: ${PRODUCT.name} ${late} …`);
   const { define } = await (entry ? entry.load() : import("./inspect.ts"));
   define(command);
   await command.parseAsync(entry ? rest : words.length > 0 ? [name, ...rest] : [], { from: "user" });

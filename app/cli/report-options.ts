@@ -51,7 +51,7 @@ export function prepareReport(command: Command): (report: Report, target?: Origi
   return (raw, target) => {
     if (updateBaseline && path !== undefined) {
       const text = formatBaseline(raw, baseline);
-      writeTextFile(path, text);
+      writeTextFile(path, text, { isUpdate: true });
       baseline = readBaseline(text);
       printNote(`Wrote ${path}.`);
     }

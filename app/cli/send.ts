@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import { ErrorCode, RpcError } from "../../protocol/jsonrpc.ts";
+import { eraOf, LATEST_HANDSHAKE_REVISION } from "../../protocol/revisions.ts";
 import { connectTo } from "./connect.ts";
 import { UsageError } from "./exit.ts";
 import { readJsonObject } from "./json-operand.ts";
@@ -7,6 +9,8 @@ import { followOnStderr, printAnswer } from "./results.ts";
 import { addServerOptions } from "./server-options.ts";
 import { readTarget, refuseOperands } from "./target.ts";
 import { printJson, printNote } from "./terminal.ts";
+
+const HANDSHAKE_ERA_METHOD = /^(ping|logging\/setLevel|resources\/(un)?subscribe|tasks\/(list|result))$/;
 
 export function define(command: Command): void {
   command.usage("[URL] METHOD [JSON | @FILE | -] [options] [-- COMMAND ARG…]").allowExcessArguments();
@@ -32,5 +36,14 @@ async function send(command: Command): Promise<void> {
     await client.notify(method, params);
     return printNote("Sent as a notification, which gets no answer.");
   }
-  await printAnswer(command, client.request(method, params, followOnStderr(client)), printJson);
+  await printAnswer(command, client.request(method, params, followOnStderr(client)), printJson).catch(
+    (error: unknown) => {
+      const { revision } = client.server;
+      const isUnknown = error instanceof RpcError && error.code === ErrorCode.methodNotFound;
+      if (isUnknown && eraOf(revision) === "stateless" && HANDSHAKE_ERA_METHOD.test(method)) {
+        printNote(`${method} is of the revisions before ${revision}. Try --revision ${LATEST_HANDSHAKE_REVISION}.`);
+      }
+      throw error;
+    },
+  );
 }

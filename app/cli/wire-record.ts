@@ -5,7 +5,7 @@ import type { WireLog } from "../../protocol/wire-log.ts";
 import type { Target } from "../client/options.ts";
 import { wireLines } from "../conformance/reports/wire-lines.ts";
 import { EXIT } from "./exit.ts";
-import { fileError } from "./files.ts";
+import { fileError, protectInputs } from "./files.ts";
 import type { ConnectionFlags } from "./server-options.ts";
 import { printNote } from "./terminal.ts";
 
@@ -24,6 +24,7 @@ export function writeLog({ record, verbose, includeSecrets }: ConnectionFlags, l
 export function recordTo(path: string, log: WireLog, options: { secrets?: boolean; known: string[] }): void {
   let file: number | undefined;
   try {
+    protectInputs(path);
     file = openSync(path, "w", options.secrets ? 0o600 : 0o666);
   } catch (error) {
     throw fileError(path, error);
