@@ -2,10 +2,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { runCli, startCli } from "../support/cli.ts";
+import { type RunningCli, runCli, startCli } from "../support/cli.ts";
 import { tempFolder } from "../support/files.ts";
 
-let server;
+let server: RunningCli;
 beforeAll(async () => {
   server = await startCli(["serve", "--port", "0", "--quiet"]);
 });
