@@ -35,6 +35,7 @@ interface ServeFlags extends AuthFlags {
   allowHost?: string[];
   stateKey?: string;
   requestTimeout?: number;
+  fixtures: boolean;
   quiet?: boolean;
 }
 
@@ -50,6 +51,7 @@ export function define(command: Command): void {
       parseRevisions,
     ),
     new Option("--fault <id[:settings]>", 'misbehave, as "mcpscope faults" lists; repeatable').argParser(collect),
+    new Option("--no-fixtures", "leave out the reference server's tools for the official conformance suite"),
     new Option("--request-timeout <ms>", "how long a call may go without progress").argParser(parseCount),
     new Option("--state-key <secret>", "signs requestState; give every copy behind a load balancer the same one").env(
       "MCPSCOPE_STATE_KEY",
@@ -127,7 +129,7 @@ async function serve(command: Command, path: string | undefined, flags: ServeFla
     ? mockSource(path, options)
     : replay !== undefined
       ? replaySource(replay, options)
-      : referenceSource(options));
+      : referenceSource({ ...options, fixtures: flags.fixtures }));
   faultSwitch(source.faults)(faults);
   // A save can switch a fault on at any time.
   const mayHaveFaults = faults.length > 0 || path !== undefined;

@@ -8,7 +8,7 @@ import { createReferenceServer } from "../../mock-server/reference/index.ts";
 import { formatHar } from "../../protocol/har.ts";
 import { readRecording } from "../../protocol/recording.ts";
 import { sdkClient } from "../mocks/sdk-clients.ts";
-import { CLI, runCli } from "../support/cli.ts";
+import { CLI, runCli, startCli } from "../support/cli.ts";
 import { tempFile, tempFolder } from "../support/files.ts";
 import { closedPort } from "../support/http.ts";
 import { brokenServer } from "./broken-server.ts";
@@ -25,6 +25,16 @@ async function serve(server = brokenServer(), options = {}) {
 }
 
 describe("check", () => {
+  it.each([
+    [[], ["hosts", "hosts"]],
+    [["--no-fixtures"], []],
+  ])("passes serve %j, where only the official suite's fixtures displease hosts", async (flags, verdicts) => {
+    const server = await startCli(["serve", "--port", "0", "--quiet", ...flags]);
+    onTestFinished(() => server.stop());
+    const { code, stdout } = await runCli(["check", server.url, "--revision", "2026-07-28", "--format", "json"]);
+    expect([code, failuresOf(stdout).map(({ verdict }) => verdict)]).toEqual([0, verdicts]);
+  });
+
   it("passes a correct server, and so does lint on the recording of that run", async () => {
     const { url } = await serve(createReferenceServer({ fixtures: false }));
     const recording = join(tempFolder(), "run.jsonl");

@@ -17,7 +17,7 @@ export interface Source {
 /** An editor may save in several writes, or empty the file first. */
 const SETTLE_MS = 100;
 
-export async function referenceSource(options: ServerOptions): Promise<Source> {
+export async function referenceSource(options: ServerOptions & { fixtures: boolean }): Promise<Source> {
   const { createReferenceServer } = await import("../../../mock-server/reference/index.ts");
   const server = createReferenceServer(options);
   return { title: "the reference server", server, faults: new Switchboard(server) };
