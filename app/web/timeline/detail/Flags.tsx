@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Flag } from "../../judging/judging.ts";
 import { Notice } from "../../ui/Notice.tsx";
 import { SafeLink } from "../../ui/SafeLink.tsx";
+import { WithCode } from "../../ui/WithCode.tsx";
 import { flagTone, isBreach } from "../flags.ts";
 
 function headingOf(flag: Flag): string {
@@ -16,7 +17,7 @@ export function Flags({ flags }: { flags: readonly Flag[] }): ReactNode {
     <Notice key={flag.rule} tone={flagTone([flag])} title={headingOf(flag)}>
       <p>{flag.message}</p>
       <p>
-        {flag.fix} <SafeLink href={flag.spec}>{flag.rule}</SafeLink>
+        <WithCode text={flag.fix} /> <SafeLink href={flag.spec}>{flag.rule}</SafeLink>
       </p>
     </Notice>
   ));
