@@ -8,7 +8,6 @@ import { Notice } from "../ui/Notice.tsx";
 import { LESSONS } from "./catalog.ts";
 import { LessonView } from "./LessonView.tsx";
 import { progress } from "./progress.ts";
-import "../results/results.css";
 import "./learn.css";
 
 const PLAYTHINGS = [

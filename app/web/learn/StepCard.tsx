@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import Markdown from "../results/RenderedMarkdown.tsx";
+import { Markdown } from "../results/Markdown.tsx";
 import { Flags } from "../timeline/detail/Flags.tsx";
 import { Button } from "../ui/Button.tsx";
 import { Icon } from "../ui/Icon.tsx";

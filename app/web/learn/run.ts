@@ -1,7 +1,7 @@
 // One go at a lesson: which step is up, what the learner has tried, and whether the wire log shows it done.
 
 import { errorText } from "../../../protocol/error-text.ts";
-import { sleep as pause } from "../../../protocol/timers.ts";
+import { sleep } from "../../../protocol/timers.ts";
 import type { WireEntry } from "../../../protocol/wire-log.ts";
 import type { Flag } from "../judging/judging.ts";
 import { coalesce } from "../state/coalesce.ts";
@@ -184,7 +184,7 @@ export class Run {
     if (!step) return;
     // The rest of the answer belongs to the step that asked for it.
     if (last) await this.lab.until(() => this.wireOf(last).exchanges.every((http) => http.end || isStream(http)));
-    if (last) await pause(SETTLE_MS);
+    if (last) await sleep(SETTLE_MS);
     const start = this.lab.length;
     if (last && step.before) last.end = start;
     await step.before?.(this.lab);

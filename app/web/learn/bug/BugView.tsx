@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Result } from "../../../conformance/report.ts";
 import SequenceDiagram from "../../diagram/SequenceDiagram.tsx";
-import Markdown from "../../results/RenderedMarkdown.tsx";
+import { Markdown } from "../../results/Markdown.tsx";
 import { href, useRoute } from "../../routing/route.ts";
 import { useStore } from "../../state/store.ts";
 import { WireEntries } from "../../timeline/WireEntries.tsx";

@@ -2,7 +2,7 @@
 import { findFault } from "../../../../mock-server/faults/registry.ts";
 import { SSE_TYPE } from "../../../../protocol/http.ts";
 import { LATEST_HANDSHAKE_REVISION } from "../../../../protocol/revisions.ts";
-import { WireLog } from "../../../../protocol/wire-log.ts";
+import { type WireEntry, WireLog } from "../../../../protocol/wire-log.ts";
 import type { Result } from "../../../conformance/report.ts";
 import type { Rule } from "../../../conformance/rule.ts";
 import { RULES } from "../../../conformance/rules/index.ts";
@@ -110,11 +110,27 @@ export function settingOf(puzzle: Puzzle): Setting {
 
 /** The checker decides, on a new server with the same fault. */
 export async function accuse(puzzle: Puzzle, rule: string): Promise<Result | undefined> {
-  const { origin, fetch, close } = hostServer("bug-check", settingOf(puzzle), new WireLog());
+  const log = new WireLog();
+  const { origin, fetch, close } = hostServer("bug-check", settingOf(puzzle), log);
   try {
-    const { results } = await runCheck(`${origin}/mcp`, { fetch, revision: LATEST_HANDSHAKE_REVISION, only: rule });
-    return results.find((result) => result.rule === rule);
+    const { results } = await runCheck(`${origin}/mcp`, {
+      fetch,
+      log,
+      revision: LATEST_HANDSHAKE_REVISION,
+      only: rule,
+    });
+    const result = results.find((candidate) => candidate.rule === rule);
+    // Evidence may be a response alone, which means little to a learner without its request.
+    const exchanges = new Set(result?.evidence.map(exchangeOf));
+    const evidence = log
+      .entries()
+      .filter((entry) => exchangeOf(entry) !== undefined && exchanges.has(exchangeOf(entry)));
+    return result && { ...result, evidence };
   } finally {
     close();
   }
+}
+
+function exchangeOf(entry: WireEntry): number | undefined {
+  return "exchange" in entry ? entry.exchange : undefined;
 }

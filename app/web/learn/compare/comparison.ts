@@ -4,6 +4,7 @@ import { errorText } from "../../../../protocol/error-text.ts";
 import { clip } from "../../../../protocol/format.ts";
 import type { JsonObject } from "../../../../protocol/json.ts";
 import { has, type Revision, type TransportKind } from "../../../../protocol/revisions.ts";
+import { sleep } from "../../../../protocol/timers.ts";
 import { type WireEntry, WireLog } from "../../../../protocol/wire-log.ts";
 import { connect } from "../../../client/index.ts";
 import { bytesOf } from "../../diagram/bytes.ts";
@@ -29,6 +30,8 @@ export interface Pair {
   right?: string;
 }
 
+/** The end of a response is logged just after its answer is handed over. */
+const SETTLE_MS = 20;
 const CALL_TIMEOUT_MS = 10_000;
 const MAX_LINE_LENGTH = 300;
 export const MAX_LINES = 1500;
@@ -62,25 +65,20 @@ export async function record(
       onSampling: () => ({ role: "assistant", content: { type: "text", text: "Yes." }, model: "pretend" }),
       onRoots: () => [{ uri: "file:///home/ada/project" }],
     });
-    await settled();
+    await sleep(SETTLE_MS);
     const connecting = log.entries();
     // A client lists the tools before its first call. That is the same on both sides, and long, so it is left out.
     await client.listTools();
-    await settled();
+    await sleep(SETTLE_MS);
     const listed = log.entries().length;
     const failure = await client.run(method, params).then(() => undefined, errorText);
-    await settled();
+    await sleep(SETTLE_MS);
     const call = log.entries(listed);
     await client.close();
     return { log, phases: [connecting, call, log.entries(listed + call.length)], failure };
   } finally {
     close();
   }
-}
-
-/** The end of a response is logged just after its answer is handed over. */
-function settled(): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, 20));
 }
 
 export function linesOf(entries: WireEntry[]): string[] {

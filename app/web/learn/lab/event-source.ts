@@ -1,4 +1,5 @@
 import { HEADER, type HttpFetch, SSE_TYPE } from "../../../../protocol/http.ts";
+import { sleep } from "../../../../protocol/timers.ts";
 import type { WireLog } from "../../../../protocol/wire-log.ts";
 import { readFrames } from "../../../client/body.ts";
 
@@ -30,6 +31,6 @@ export async function imitateEventSource(fetch: HttpFetch, url: string, signal: 
       retryMs = retry ?? retryMs;
       isStream = response.status === 200;
     });
-    if (isStream) await new Promise((resolve) => setTimeout(resolve, retryMs));
+    if (isStream) await sleep(retryMs, signal);
   }
 }

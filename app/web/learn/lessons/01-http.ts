@@ -1,6 +1,6 @@
 import { JSON_TYPE } from "../../../../protocol/http.ts";
 import { tryParseJson } from "../../../../protocol/json.ts";
-import { sleep as pause } from "../../../../protocol/timers.ts";
+import { sleep } from "../../../../protocol/timers.ts";
 import { eventStream, hangUp, http, plain } from "../kit.ts";
 import { pathOf } from "../lab/wire.ts";
 import type { Lesson } from "../lesson.ts";
@@ -11,7 +11,7 @@ const NOTE = '{ "text": "Buy tea" }';
 async function* ticks(): AsyncGenerator<string> {
   for (let tick = 1; tick <= 3600; tick++) {
     yield `data: tick ${tick}\n\n`;
-    await pause(tick < 3 ? 300 : 2000);
+    await sleep(tick < 3 ? 300 : 2000);
   }
 }
 

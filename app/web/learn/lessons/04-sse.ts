@@ -1,5 +1,5 @@
 import { HEADER, SSE_TYPE } from "../../../../protocol/http.ts";
-import { sleep as pause } from "../../../../protocol/timers.ts";
+import { sleep } from "../../../../protocol/timers.ts";
 import { eventStream, http, plain } from "../kit.ts";
 import { pathOf } from "../lab/wire.ts";
 import type { Lesson } from "../lesson.ts";
@@ -18,18 +18,18 @@ async function* spaced(pieces: string[], onSend?: (piece: string, number: number
   for (const [index, piece] of pieces.entries()) {
     onSend?.(piece, index + 1);
     yield piece;
-    await pause(15);
+    await sleep(15);
   }
 }
 
 async function* behindProxy(heartbeatMs: number): AsyncGenerator<string> {
   yield "data: Thinking…\n\n";
   if (heartbeatMs >= PROXY_PATIENCE_MS) {
-    await pause(PROXY_PATIENCE_MS);
+    await sleep(PROXY_PATIENCE_MS);
     throw new Error(`a proxy closed it after ${PROXY_PATIENCE_MS} ms of silence.`);
   }
   for (let waited = 0; waited < PROXY_PATIENCE_MS * 1.5; waited += heartbeatMs) {
-    await pause(heartbeatMs);
+    await sleep(heartbeatMs);
     yield ": heartbeat\n\n";
   }
   yield "data: 42\n\n";
