@@ -70,9 +70,12 @@ export function withMessage(
   text: string,
   limits: Partial<Limits> | undefined,
   use: (value: unknown) => void,
-): Promise<void> | void {
-  if (text.length <= SLICE_LENGTH || !("document" in globalThis)) return use(readMessage(text, limits));
-  return parseInSlices(text, limits?.maxJsonDepth).catch(refuseIfPastLimit).then(use);
+): Promise<void> | undefined {
+  if (text.length > SLICE_LENGTH && "document" in globalThis) {
+    return parseInSlices(text, limits?.maxJsonDepth).catch(refuseIfPastLimit).then(use);
+  }
+  use(readMessage(text, limits));
+  return undefined;
 }
 
 function refuseIfPastLimit(error: unknown): undefined {

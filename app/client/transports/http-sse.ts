@@ -50,7 +50,7 @@ export class HttpSseTransport implements Transport {
         const reason = isExplained ? (cause as Error) : this.#streamLost(cause);
         reject(reason);
         if (this.#endpoint !== undefined && !this.#stream.signal.aborted)
-          void this.#inTurn(() => this.#events.closed(reason));
+          this.#inTurn(() => this.#events.closed(reason));
       };
       this.#read((frame) => {
         this.#onFrame(frame);
@@ -107,7 +107,7 @@ export class HttpSseTransport implements Transport {
       }
       this.#endpoint = endpoint;
     } else if (carriesMessage(frame)) {
-      void this.#inTurn(() => deliver(frame.data, this.#options, this.#events));
+      this.#inTurn(() => deliver(frame.data, this.#options, this.#events));
     }
   }
 

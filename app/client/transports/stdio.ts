@@ -22,7 +22,7 @@ export class StdioTransport implements Transport {
     let stderr = "";
     const inTurn = inTurns();
     // Some runtimes begin their output with a byte order mark.
-    const onLine = (line: string): void => void inTurn(() => deliver(line.replace(/^\uFEFF/, ""), options, events));
+    const onLine = (line: string): void => inTurn(() => deliver(line.replace(/^\uFEFF/, ""), options, events));
 
     this.#process = (log ? recordSpawn(spawn, log, limits?.maxMessageBytes) : spawn)(commandLine, {
       stdout(chunk) {
@@ -38,7 +38,7 @@ export class StdioTransport implements Transport {
       },
       exit(exit) {
         if (lines?.unfinished) onLine(lines.unfinished);
-        void inTurn(() => events.closed(exitFailure(commandLine.command, exit, stderr)));
+        inTurn(() => events.closed(exitFailure(commandLine.command, exit, stderr)));
       },
     });
   }

@@ -42,7 +42,7 @@ export interface Transport {
 }
 
 /** Passes on a text from a channel that many requests share. One that isn't JSON is only for the log to show. */
-export function deliver(text: string, { limits }: ClientOptions, events: TransportEvents): Promise<void> | void {
+export function deliver(text: string, { limits }: ClientOptions, events: TransportEvents): Promise<void> | undefined {
   function refuse(error: unknown): void {
     if (!(error instanceof LimitError)) throw error;
     events.unreadable(error);
@@ -55,13 +55,14 @@ export function deliver(text: string, { limits }: ClientOptions, events: Transpo
 }
 
 /** Runs steps in order: each at once, unless an earlier one returned a promise that hasn't settled. */
-export function inTurns(): (step: () => Promise<void> | void) => Promise<void> | void {
-  let last: Promise<void> | undefined;
+export function inTurns(): (step: () => unknown) => void {
+  let last: Promise<unknown> | undefined;
   return (step) => {
-    const turn = (last ? last.then(step) : step())?.finally(() => {
+    const outcome = last ? last.then(step) : step();
+    if (!(outcome instanceof Promise)) return;
+    const turn = outcome.finally(() => {
       if (last === turn) last = undefined;
-    }) as Promise<void> | undefined;
+    });
     last = turn;
-    return turn;
   };
 }
