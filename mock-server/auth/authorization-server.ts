@@ -3,10 +3,10 @@ import { base64url } from "jose";
 import { ISSUER_METADATA_PATH, scopesOf } from "../../protocol/authorization.ts";
 import { JSON_TYPE, mediaTypeOf } from "../../protocol/http.ts";
 import { type JsonObject, tryParseJson } from "../../protocol/json.ts";
+import { readBody } from "../transports/http/read-body.ts";
 import type { Access, AccessTokens } from "./access-tokens.ts";
 import { AUTH_METHODS, allowsRedirect, type Clients, MAX_FORM_BYTES } from "./clients.ts";
 import { type ConsentQuestion, consentPage, errorPage } from "./consent-page.ts";
-import { readBody } from "./guard.ts";
 import { OAUTH_PATHS, OAuthError, READ_SCOPE, Records, SCOPE_MEANINGS, TEST_CLIENT, TEST_USER } from "./terms.ts";
 
 const CODE_LIFETIME_MS = 600_000; // The most that OAuth recommends: a code may be redeemed by hand.

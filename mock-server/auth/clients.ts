@@ -2,7 +2,8 @@
 import { isLoopbackHost } from "../../protocol/http.ts";
 import { isObject, type JsonObject, tryParseJson } from "../../protocol/json.ts";
 import { randomId } from "../core/random-id.ts";
-import { isSameSecret, readBody } from "./guard.ts";
+import { readBody } from "../transports/http/read-body.ts";
+import { isSameSecret } from "./guard.ts";
 import { OAuthError, Records, TEST_CLIENT } from "./terms.ts";
 
 export const AUTH_METHODS = ["none", "client_secret_basic", "client_secret_post"];

@@ -1,8 +1,8 @@
 // Answers the built-in consent page without a browser: for tests, and for a server that runs inside a page.
 import { type HttpFetch, type HttpRequestInit, JSON_TYPE } from "../../protocol/http.ts";
 import { dig, tryParseJson } from "../../protocol/json.ts";
+import { readBody } from "../transports/http/read-body.ts";
 import type { ConsentQuestion } from "./consent-page.ts";
-import { readBody } from "./guard.ts";
 
 const MAX_ANSWER_BYTES = 64 * 1024;
 

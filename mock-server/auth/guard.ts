@@ -1,6 +1,6 @@
 // What the two kinds of protection share: which requests are guarded, and how a refusal is written.
 import { type ChallengeParameters, formatBearerChallenge } from "../../protocol/authorization.ts";
-import type { HttpHandler, HttpResponse } from "../../protocol/http.ts";
+import type { HttpHandler } from "../../protocol/http.ts";
 import { corsHeaders } from "../transports/http/cors.ts";
 
 /** Answers a request itself, or gives `undefined` to let it through. */
@@ -46,20 +46,4 @@ export function isSameSecret(given: string, secret: string): boolean {
   let difference = given.length ^ secret.length;
   for (let index = 0; index < secret.length; index++) difference |= given.charCodeAt(index) ^ secret.charCodeAt(index);
   return difference === 0;
-}
-
-/** Undefined if the body is longer than `maxBytes`. */
-export async function readBody({ body }: Pick<HttpResponse, "body">, maxBytes: number): Promise<string | undefined> {
-  const reader = body?.getReader();
-  const decoder = new TextDecoder();
-  let [text, bytes] = ["", 0];
-  for (let step = await reader?.read(); step && !step.done; step = await reader?.read()) {
-    bytes += step.value.length;
-    if (bytes > maxBytes) {
-      reader?.cancel().catch(() => {});
-      return undefined;
-    }
-    text += decoder.decode(step.value, { stream: true });
-  }
-  return text;
 }

@@ -3,10 +3,11 @@ import { bearerToken, RESOURCE_METADATA_PATH } from "../../protocol/authorizatio
 import type { HttpHandler } from "../../protocol/http.ts";
 import { dig, tryParseJson } from "../../protocol/json.ts";
 import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
+import { readBody } from "../transports/http/read-body.ts";
 import { AccessTokens } from "./access-tokens.ts";
 import { AuthorizationServer } from "./authorization-server.ts";
 import { Clients, type DocumentFetch } from "./clients.ts";
-import { guard, readBody, refuse } from "./guard.ts";
+import { guard, refuse } from "./guard.ts";
 import { OAuthError, READ_SCOPE, TEST_CLIENT, WRITE_SCOPE } from "./terms.ts";
 
 export { TEST_CLIENT };

@@ -1,8 +1,8 @@
 import type { HttpHandler } from "../../protocol/http.ts";
 import { tryParseJson } from "../../protocol/json.ts";
-import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
 import type { Spawn } from "../../protocol/stdio.ts";
-import type { Server } from "../server.ts";
+import { coreOf, type Server } from "../server.ts";
+import { readBody } from "../transports/http/read-body.ts";
 import type { Fault, FaultHooks } from "./fault.ts";
 import { faultySpawn } from "./faulty-spawn.ts";
 
@@ -52,7 +52,12 @@ export class Switchboard {
     return async (request) => {
       const faults = this.#active.filter(({ hooks }) => hooks.http);
       if (faults.length === 0) return handler(request);
-      const message = await messageOf(request);
+      const { maxBodyBytes } = coreOf(this.#server).settings.limits;
+      const isTooLarge = Number(request.headers.get("content-length")) > maxBodyBytes;
+      const text = isTooLarge ? undefined : await readBody(request.clone(), maxBodyBytes);
+      // Some faults read the whole body, so one over the limit goes straight to the server, which refuses it.
+      if (text === undefined) return handler(request);
+      const message = request.method === "POST" ? tryParseJson(text) : undefined;
       let wrapped = handler;
       for (const { hooks } of faults.filter((fault) => fault.appliesTo(message))) {
         const next = wrapped;
@@ -85,10 +90,4 @@ function askedOnce(when: (message: unknown) => boolean): (message: unknown) => b
     answers.set(message, answer);
     return answer;
   };
-}
-
-/** A body over the server's limit is left for the server to refuse. */
-async function messageOf(request: Request): Promise<unknown> {
-  const isTooLarge = Number(request.headers.get("content-length")) > DEFAULT_LIMITS.maxBodyBytes;
-  return request.method === "POST" && !isTooLarge ? tryParseJson(await request.clone().text()) : undefined;
 }

@@ -3,6 +3,7 @@ import type { HttpHandler } from "../../protocol/http.ts";
 import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
 import { ExchangeRecorder } from "../../protocol/recorder.ts";
 import type { WireLog } from "../../protocol/wire-log.ts";
+import { readUpTo } from "../transports/http/read-body.ts";
 
 /** Logs what a handler is asked and what it answers, as the client on the other side would have logged it. */
 export function recordHandler(
@@ -48,17 +49,4 @@ export function recordHandler(
     });
     return new Response(recorded, response);
   };
-}
-
-/** Stops just past the limit, which is enough for the handler to refuse it. */
-async function readUpTo(body: ReadableStream<Uint8Array<ArrayBuffer>>, maxBytes: number): Promise<Blob> {
-  const reader = body.getReader();
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  for (let size = 0; size <= maxBytes; ) {
-    const { done, value } = await reader.read();
-    if (done) break;
-    chunks.push(value);
-    size += value.length;
-  }
-  return new Blob(chunks);
 }
