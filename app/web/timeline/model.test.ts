@@ -60,6 +60,19 @@ describe("rows", () => {
     expect((await lines())[0]).toBe("tools/call | count | 1/2 | tool error");
   });
 
+  test("an older server's refusal of server/discover is no failure, but a newer one's error is", async () => {
+    const { line, http, lines } = start();
+    for (const code of [-32601, -32022, -32603]) {
+      line("stdin", { id: code, method: "server/discover" });
+      line("stdout", { id: code, error: { code, message: "No" } });
+      line("stderr", `${code}`);
+    }
+    http("POST", { id: 1, method: "server/discover" }, 400);
+    http("POST", { id: 2, method: "server/discover" }, 401);
+    const statuses = (await lines()).filter((text) => text.startsWith("server/")).map((text) => text.split(" | ")[1]);
+    expect(statuses).toEqual(["not offered", "error -32022", "error -32603", "not offered", "refused"]);
+  });
+
   test("over HTTP+SSE an answer on the stream goes to the row of its POST", async () => {
     const { log, http, stream, frame, lines } = start();
     const open = stream("GET");

@@ -3,7 +3,7 @@
 import { clip, formatCount } from "../../../protocol/format.ts";
 import { mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
 import { dig, isObject } from "../../../protocol/json.ts";
-import { kindOf } from "../../../protocol/jsonrpc.ts";
+import { ErrorCode, isStatelessErrorCode, kindOf } from "../../../protocol/jsonrpc.ts";
 import { LISTS, LOG_LEVELS } from "../../../protocol/messages.ts";
 import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
 import { payloadOf, type WireEntry } from "../../../protocol/wire-log.ts";
@@ -89,6 +89,7 @@ export function statusOf(row: Row): Status {
 }
 
 function callStatusOf({ http, isAbandoned }: Row, call: Call): Status {
+  if (isRefusedAsOlder(call, http)) return { text: "not offered", tone: "neutral" };
   if (call.response) return answerStatusOf(call.response.value, call.method);
   if (call.cancellation || http?.end?.outcome === "aborted") return { text: "cancelled", tone: "neutral" };
   const status = http?.response?.status ?? 0;
@@ -98,6 +99,14 @@ function callStatusOf({ http, isAbandoned }: Row, call: Call): Status {
     isAbandoned || call.request.conversation.ended || (http?.body && call.request.conversation.transport === "http");
   if (isOver) return { text: "no answer", tone: "danger" };
   return call.method === "subscriptions/listen" ? { ...PENDING, text: "listening" } : PENDING;
+}
+
+/** A server of the handshake era is right to refuse `server/discover`, and every connection to one begins so. */
+function isRefusedAsOlder({ method, response }: Call, http: HttpExchange | undefined): boolean {
+  if (method !== "server/discover") return false;
+  const code = dig(response?.value, "error", "code");
+  if (isStatelessErrorCode(code) || code === ErrorCode.internalError) return false;
+  return code !== undefined || http?.response?.status === 400;
 }
 
 function answerStatusOf(answer: unknown, method?: string): Status {
