@@ -103,3 +103,11 @@ export function newestOf(offered: readonly unknown[]): Revision | undefined {
 export function specUrl(revision: Revision, page: string): string {
   return `https://modelcontextprotocol.io/specification/${revision}/${page}`;
 }
+
+/**
+ * Whether a request over Streamable HTTP names its revision in a header. A server with neither that header nor a
+ * session assumes the transport's first revision, so it has to be told of an older one too.
+ */
+export function namesRevision(revision: Revision, hasSession: boolean): boolean {
+  return has(revision, "versionHeader") || !(hasSession || has(revision, "streamableHttp"));
+}

@@ -67,6 +67,18 @@ describe("answers", () => {
   });
 
   test.each([
+    ["2024-11-05", {}, "2024-11-05"],
+    ["2024-11-05", { "Mcp-Session-Id": "s1" }, undefined],
+    ["2025-03-26", {}, undefined],
+  ])("%s is named in a header only if the server can't otherwise know it: %j", async (revision, session, named) => {
+    const { client, server } = await clientOf({
+      initialize: ({ result }) => result({ ...GREETING, protocolVersion: revision }, session),
+    });
+    await client.ping();
+    expect(server.seen.find(({ key }) => key === "ping").headers["mcp-protocol-version"]).toBe(named);
+  });
+
+  test.each([
     [204, ""],
     [200, ""],
     [200, "{}"],

@@ -2,7 +2,7 @@ import { HEADER, headerValue, isSuccess, JSON_TYPE, mediaTypeOf, SSE_TYPE } from
 import { dig } from "../../../protocol/json.ts";
 import { isStatelessErrorCode, kindOf } from "../../../protocol/jsonrpc.ts";
 import { LimitError } from "../../../protocol/limits.ts";
-import { has, type Revision } from "../../../protocol/revisions.ts";
+import { has, namesRevision, type Revision } from "../../../protocol/revisions.ts";
 import { carriesMessage } from "../../../protocol/sse.ts";
 import { discardBody, readFrames, readMessage, readText, withMessage } from "../body.ts";
 import { ConnectionError } from "../errors.ts";
@@ -112,7 +112,8 @@ export class StreamableHttpTransport implements Transport {
   #sessionHeaders(): Record<string, string> {
     const headers: Record<string, string> = {};
     if (this.sessionId !== undefined) headers[HEADER.sessionId] = this.sessionId;
-    if (this.revision && has(this.revision, "versionHeader")) headers[HEADER.protocolVersion] = this.revision;
+    if (this.revision && namesRevision(this.revision, this.sessionId !== undefined))
+      headers[HEADER.protocolVersion] = this.revision;
     return headers;
   }
 

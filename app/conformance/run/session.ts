@@ -3,7 +3,7 @@ import { dig, isObject, type JsonObject, stringifyJson } from "../../../protocol
 import { ErrorCode, isRequestId, type RequestId } from "../../../protocol/jsonrpc.ts";
 import { META } from "../../../protocol/messages.ts";
 import { PRODUCT } from "../../../protocol/product.ts";
-import { has, type Revision, type TransportKind } from "../../../protocol/revisions.ts";
+import { has, namesRevision, type Revision, type TransportKind } from "../../../protocol/revisions.ts";
 import { type HeaderParam, routingHeaders } from "../../../protocol/routing-headers.ts";
 import type { Call, Conversation, HttpExchange, TrafficStep, WireMessage } from "../../../protocol/traffic.ts";
 import { payloadOf } from "../../../protocol/wire-log.ts";
@@ -80,7 +80,7 @@ export class Session {
   get headers(): Record<string, string> {
     const { sessionId, revision, opening } = this;
     const agreed = opening ? opening.request.conversation.revision : !has(revision, "handshake") && revision;
-    const namesVersion = agreed && has(agreed, "versionHeader") && this.#setup.transport === "http";
+    const namesVersion = agreed && namesRevision(agreed, Boolean(sessionId)) && this.#setup.transport === "http";
     return {
       ...(sessionId && { [HEADER.sessionId]: sessionId }),
       ...(namesVersion && { [HEADER.protocolVersion]: agreed }),
