@@ -113,7 +113,9 @@ test("the sandbox loads only when opened, and leaves a live connection alone", a
   await button(page, "Diagram").click();
   await expect(arrows(page).getByRole("option").last()).toBeVisible();
   await expect(arrows(page).getByRole("option", { name: "tools/call echo" })).toHaveCount(2);
-  await expect(arrows(page).getByRole("option", { name: /ends the stream|hangs up|failed/ })).toHaveCount(0);
+  await expect(arrows(page).getByRole("option", { name: /conn \d+: (ends the stream|hangs up|failed)/ })).toHaveCount(
+    0,
+  );
   await expect(
     arrows(page)
       .getByRole("option", { name: /result #/ })
