@@ -26,6 +26,11 @@ export class History {
     return id === undefined ? undefined : this.#closed.get(id);
   }
 
+  /** Recent requests that the client cancelled. With no answer, nothing shows that the server has stopped. */
+  get abandoned(): Call[] {
+    return [...this.#closed.values()].filter(({ cancellation, response }) => cancellation && !response);
+  }
+
   /** Whether the server has answered a request that was sent after this message, and so must have read it. */
   hasRead(message: WireMessage): boolean {
     return this.#lastAnswered > message.entry.seq;

@@ -34,5 +34,7 @@ export class RuleIndex {
 }
 
 export function appliesTo(rule: Rule, revision: Revision, transport: TransportKind): boolean {
-  return rule.revisions.includes(revision) && rule.transports.includes(transport);
+  return (
+    rule.revisions.includes(revision) && rule.transports.includes(transport) && !rule.except?.(revision, transport)
+  );
 }

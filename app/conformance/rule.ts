@@ -52,6 +52,8 @@ export interface Rule extends Judges {
   level: ByRevision<Level>;
   revisions: readonly Revision[];
   transports: readonly TransportKind[];
+  /** Leaves out a pair of those revisions and transports. */
+  except?(revision: Revision, transport: TransportKind): boolean;
   /** A page below the revision, such as `basic/transports#session-management`, or a whole address. */
   spec: ByRevision<string>;
   fix: string;

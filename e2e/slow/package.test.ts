@@ -78,6 +78,6 @@ test("a global install from git gives a working command", { timeout: INSTALL_TIM
 });
 
 test("npm start sets up a fresh clone, and prints the address first", { timeout: INSTALL_TIMEOUT_MS }, async () => {
-  const options = { cwd: await freshClone(), env: { MCPSCOPE_DIST: undefined } };
+  const options = { cwd: await freshClone(), env: { MCPSCOPE_DIST: undefined }, ownGroup: true };
   await expectPage(await firstLine("npm", ["start", "--silent", "--", "--port", "0", "--no-open"], options));
 });

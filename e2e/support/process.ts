@@ -9,6 +9,8 @@ export interface ProcessOptions {
   /** Laid over this process's environment. `undefined` removes a variable. */
   env?: Record<string, string | undefined>;
   cwd?: string;
+  /** `stop` signals its children too, as a terminal does. The shell under `npm run` passes no signal on. */
+  ownGroup?: boolean;
 }
 
 export interface Outcome {
@@ -35,7 +37,11 @@ process.on("exit", () => {
 });
 
 export function startProcess(command: string, args: string[], options: ProcessOptions = {}): RunningProcess {
-  const child = spawn(command, args, { cwd: options.cwd, env: { ...process.env, ...options.env } });
+  const child = spawn(command, args, {
+    cwd: options.cwd,
+    env: { ...process.env, ...options.env },
+    detached: options.ownGroup,
+  });
   const output = { stdout: "", stderr: "" };
   running.add(child);
   for (const stream of ["stdout", "stderr"] as const) {
@@ -71,7 +77,8 @@ export function startProcess(command: string, args: string[], options: ProcessOp
   }
 
   function stop(signal: NodeJS.Signals = "SIGTERM"): Promise<Outcome> {
-    child.kill(signal);
+    if (options.ownGroup && child.pid && running.has(child)) process.kill(-child.pid, signal);
+    else child.kill(signal);
     const force = setTimeout(() => child.kill("SIGKILL"), 15_000);
     return exited.finally(() => clearTimeout(force));
   }

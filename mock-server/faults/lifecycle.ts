@@ -35,16 +35,20 @@ function metaOf(params: JsonObject): JsonObject | undefined {
   return isObject(params._meta) ? params._meta : undefined;
 }
 
+function refuseAllButPost(getStatus: number): Start {
+  return refuseRequest(
+    ({ method, headers }) =>
+      method !== "POST" &&
+      method !== "OPTIONS" &&
+      !headers.has(HEADER.sessionId) &&
+      (method === "GET" ? getStatus : 405),
+  );
+}
+
 /** Makes a server of the stateless revision alone. */
 export function refuseInitialize(message: string, getStatus = 405): Start {
   return together(
-    refuseRequest(
-      ({ method, headers }) =>
-        method !== "POST" &&
-        method !== "OPTIONS" &&
-        !headers.has(HEADER.sessionId) &&
-        (method === "GET" ? getStatus : 405),
-    ),
+    refuseAllButPost(getStatus),
     replaceAnswer("initialize", () => failure(ErrorCode.methodNotFound, message)),
     editResult("server/discover", (result) => Object.assign(result, { supportedVersions: STATELESS.revisions })),
   );
@@ -113,6 +117,20 @@ export const LIFECYCLE_FAULTS: Fault[] = [
     "discover-omits-version",
     "Leaves the stateless revision out of its versions.",
     editResult("server/discover", (result) => Object.assign(result, { supportedVersions: HANDSHAKE.revisions })),
+  ),
+  violation(
+    "discover-lists-refused-version",
+    "Lists the older revisions, and then refuses them.",
+    together(
+      refuseAllButPost(405),
+      replaceAnswer("initialize", (_, { protocolVersion: requested }) => ({
+        error: {
+          code: ErrorCode.unsupportedVersion,
+          message: "Unsupported protocol version",
+          data: { supported: STATELESS.revisions, requested },
+        },
+      })),
+    ),
   ),
   violation(
     "discover-null-instructions",

@@ -33,7 +33,9 @@ function logs({ heard }: ToolRun): boolean {
 function requestsBehind({ http }: WireMessage, { history }: Context): Call[] {
   if (http) return http.sent.flatMap(({ call }) => call ?? []);
   const waiting: Call[] = [];
-  for (const call of history.pending) if (waiting.push(call) > 100) break;
+  // A cancelled request may still be at work, which is another rule's concern.
+  for (const calls of [history.abandoned, history.pending])
+    for (const call of calls) if (waiting.push(call) > 100) break;
   return waiting;
 }
 
@@ -85,8 +87,6 @@ const onlyWhenAsked = rule({
     if (message.method !== LOG || !isInBand(message) || context.history.hasSentMalformed) return undefined;
     const requests = requestsBehind(message, context);
     if (requests.length > 100 || requests.some((call) => levelAskedIn(call) !== undefined)) return pass;
-    // On stdio, one may still be on its way when its request is cancelled.
-    if (!message.http && context.history.notification?.method === "notifications/cancelled") return undefined;
     return fail(
       "The server sent a log message, though no request asked for any.",
       "no log message",

@@ -2,18 +2,28 @@
 import { dig } from "../../../protocol/json.ts";
 import { isRequestId } from "../../../protocol/jsonrpc.ts";
 import { briefly } from "../../../protocol/problem.ts";
-import { has, REVISIONS } from "../../../protocol/revisions.ts";
+import { has, REVISIONS, type Revision, type TransportKind } from "../../../protocol/revisions.ts";
 import type { Call, WireMessage } from "../../../protocol/traffic.ts";
 import { nameOf } from "../describe.ts";
-import { fail, notApplicable, notChecked, pass } from "../outcome.ts";
+import { fail, notApplicable, notChecked, type Outcome, pass } from "../outcome.ts";
 import { isAnswered, MADE_UP, paramsOf, resultOf, taskIn } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
-import { attentiveMeta, callOnce, quickestRun, runTool, SLOW_TOOL_MS } from "../run/tool-calls.ts";
+import type { Subject } from "../run/subject.ts";
+import {
+  attentiveMeta,
+  callOnce,
+  quickestRun,
+  quickestRuns,
+  runTool,
+  SLOW_TOOL_MS,
+  type ToolRun,
+} from "../run/tool-calls.ts";
 import { isInBand, NEEDS_CALL, remember, utilityPage } from "./shared.ts";
 
 const PROGRESS = "notifications/progress";
 const CANCELLED = "notifications/cancelled";
 const LONGEST_WATCH_MS = 1000;
+const MAX_TOOLS_TRIED = 10;
 const NO_SLOW_TOOL = "It needs a tool that runs for 50 ms or more. Name one with --call.";
 
 const activeToken = rule({
@@ -92,6 +102,50 @@ const increases = rule({
   },
 });
 
+/** There is no outcome if the tool ends before the server has read the cancellation. */
+async function cancelMidway(server: Subject, run: ToolRun): Promise<Outcome> {
+  const { wire } = server;
+  const session = await server.session();
+  // No logs are asked for: over stdio, late ones couldn't be told from those of later requests.
+  const call = await callOnce(server, run, { waitMs: 0, meta: { progressToken: attentiveMeta(server).progressToken } });
+  // The request has to be under way before the server reads the cancellation.
+  await wire.until(() => call.progress.length > 0 || call.request.http?.response || call.response, wire.graceMs / 2);
+  await server.run.watchdog.roundTrip(session);
+  if (call.response) return undefined;
+  await session.cancel(call);
+  const barrier = await server.run.watchdog.roundTrip(session);
+  // Whatever was sent before the server had read the cancellation is a race, which both sides must bear.
+  const raceEnd = (barrier.response?.entry.at ?? 0) + (server.transport === "http" ? wire.graceMs / 2 : 0);
+  const late = (): WireMessage | undefined =>
+    [has(server.revision, "handshake") ? undefined : call.progress.at(-1), call.response].find(
+      (message) => message && message.entry.at > raceEnd,
+    );
+  const elapsedMs = raceEnd - call.request.entry.at;
+  await wire.until(
+    () => late() || call.response || (call.request.http?.end && server.transport === "http"),
+    // The tool may take longer than it did the first time.
+    Math.min(LONGEST_WATCH_MS, run.durationMs * 4 + wire.graceMs - elapsedMs),
+  );
+  server.run.connector.port?.abort(call.request.http);
+  const message = late();
+  if (!isAnswered(barrier)) return undefined;
+  if (!message) return resultOf(call) ? undefined : pass;
+  const actual = message.kind === "notification" ? "more progress" : "a response";
+  return fail(
+    `After it was cancelled, ${nameOf(call)} got ${actual}.`,
+    "nothing more",
+    actual,
+    call,
+    call.cancellation,
+    message,
+  );
+}
+
+/** There, a request is cancelled by closing its stream. */
+function isStatelessHttp(revision: Revision, transport: TransportKind): boolean {
+  return transport === "http" && !has(revision, "handshake");
+}
+
 const stops = rule({
   id: "cancellation/stops",
   title: "A cancelled request gets no more messages",
@@ -103,53 +157,22 @@ const stops = rule({
     "2026-07-28": "basic/transports/stdio#cancellation",
   },
   fix: "On `notifications/cancelled`, stop the work and send nothing more for that request, not even an error.",
+  except: isStatelessHttp,
   faults: ["ignore-cancellation"],
   needs: "tools",
   async probe(server) {
-    const { wire } = server;
-    const session = await server.session();
-    if (server.transport === "http" && !session.sessionId)
+    if (server.transport === "http" && !(await server.session()).sessionId)
       return notApplicable("Without a session, a request is cancelled by closing its stream.");
     const isPlain = (call: Call | undefined): boolean =>
       !call?.response || (resultOf(call) !== undefined && !taskIn(call.response));
-    const run = quickestRun(
-      server,
-      ({ durationMs, calls, heard }) =>
-        durationMs >= 50 && calls.length === 1 && isPlain(calls[0]) && !heard.some(({ kind }) => kind === "request"),
-    );
-    if (!run) return notChecked(NO_SLOW_TOOL);
-    const call = await callOnce(server, run, { waitMs: 0, meta: attentiveMeta(server) });
-    // The request has to be under way before the server reads the cancellation.
-    await wire.until(() => call.progress.length > 0 || call.request.http?.response || call.response, wire.graceMs / 2);
-    await server.run.watchdog.roundTrip(session);
-    if (call.response) return notChecked(NO_SLOW_TOOL);
-    await session.cancel(call);
-    const barrier = await server.run.watchdog.roundTrip(session);
-    // Whatever was sent before the server had read the cancellation is a race, which both sides must bear.
-    const raceEnd = (barrier.response?.entry.at ?? 0) + (server.transport === "http" ? wire.graceMs / 2 : 0);
-    const late = (): WireMessage | undefined =>
-      [has(server.revision, "handshake") ? undefined : call.progress.at(-1), call.response].find(
-        (message) => message && message.entry.at > raceEnd,
-      );
-    const elapsedMs = raceEnd - call.request.entry.at;
-    await wire.until(
-      () => late() || call.response || (call.request.http?.end && server.transport === "http"),
-      Math.min(LONGEST_WATCH_MS, run.durationMs + wire.graceMs - elapsedMs),
-    );
-    server.run.connector.port?.abort(call.request.http);
-    const message = late();
-    if (!isAnswered(barrier)) return undefined;
-    if (!message)
-      return resultOf(call) ? notChecked("The tool had ended before the server read the cancellation.") : pass;
-    const actual = message.kind === "notification" ? "more progress" : "a response";
-    return fail(
-      `After it was cancelled, ${nameOf(call)} got ${actual}.`,
-      "nothing more",
-      actual,
-      call,
-      call.cancellation,
-      message,
-    );
+    const isSlow = ({ durationMs, calls, heard }: ToolRun): boolean =>
+      durationMs >= 50 && calls.length === 1 && isPlain(calls[0]) && !heard.some(({ kind }) => kind === "request");
+    // A tool may have been slow only the first time, so the next one gets a turn.
+    for (const run of quickestRuns(server, isSlow).slice(0, MAX_TOOLS_TRIED)) {
+      const outcome = await cancelMidway(server, run);
+      if (outcome) return outcome;
+    }
+    return notChecked(NO_SLOW_TOOL);
   },
 });
 
@@ -160,11 +183,10 @@ const ignoresUnknown = rule({
   revisions: REVISIONS,
   spec: utilityPage("cancellation#error-handling"),
   fix: "Take such a notification and do nothing. It may simply have crossed with the response.",
+  except: isStatelessHttp,
   faults: ["refuse-unknown-cancellation"],
   stage: "hazardous",
   async probe(server) {
-    if (server.transport === "http" && !has(server.revision, "handshake"))
-      return notApplicable("Over HTTP, this revision has no such notification.");
     const session = await server.session();
     const { http } = await session.notify(CANCELLED, { requestId: `${MADE_UP}-request`, reason: "A check." });
     await server.settle();

@@ -4,7 +4,7 @@ import { dig, isObject, stringifyJson } from "../../../protocol/json.ts";
 import { ErrorCode } from "../../../protocol/jsonrpc.ts";
 import { EXTENSION, LISTS, type ListKind, META } from "../../../protocol/messages.ts";
 import { briefly } from "../../../protocol/problem.ts";
-import { isRevision } from "../../../protocol/revisions.ts";
+import { isRevision, LATEST_HANDSHAKE_REVISION } from "../../../protocol/revisions.ts";
 import type { Call } from "../../../protocol/traffic.ts";
 import { answerText, nameOf } from "../describe.ts";
 import { isMalformed } from "../history.ts";
@@ -39,8 +39,24 @@ const discover = rule({
   revisions: STATELESS,
   spec: "server/discover",
   fix: "Answer `server/discover` with `supportedVersions` and `capabilities`.",
-  faults: ["no-discover", "discover-omits-version"],
+  faults: ["no-discover", "discover-omits-version", "discover-lists-refused-version"],
   yieldsTo: ["discover/result"],
+  stage: "disruptive",
+  async probe(server) {
+    if (server.run.spoken.includes(LATEST_HANDSHAKE_REVISION)) return undefined;
+    const call = await server.request("server/discover");
+    const versions = resultOf(call)?.supportedVersions;
+    if (!Array.isArray(versions) || !versions.includes(LATEST_HANDSHAKE_REVISION)) return undefined;
+    const attempt = await server.handshakeAttempt();
+    if (codeOf(attempt) !== ErrorCode.unsupportedVersion) return undefined;
+    return fail(
+      `supportedVersions has ${LATEST_HANDSHAKE_REVISION}, which the server then refuses as unsupported.`,
+      `a list without ${LATEST_HANDSHAKE_REVISION}`,
+      stringifyJson(versions.slice(0, 10)),
+      call,
+      attempt,
+    );
+  },
   onAnswer: answersTo("server/discover", (call, { revision }) => {
     const versions = resultOf(call)?.supportedVersions;
     if (!resultOf(call)) {

@@ -193,6 +193,7 @@ const noBroadcast = rule({
     const isCopy =
       twin?.http &&
       twin.http !== http &&
+      http.request.seq < twin.entry.seq &&
       [twin.http, http].some(({ request }) => request.method === "GET") &&
       entry.at - twin.entry.at < 1000;
     return isCopy ? fail(`The same ${message.method} came on two streams.`, "one stream", "two streams", twin) : pass;

@@ -9,7 +9,7 @@ import { textOf } from "../describe.ts";
 import { MADE_UP, resultOf } from "../reading.ts";
 import { keysOf, spreadOver } from "./lists.ts";
 import type { Subject } from "./subject.ts";
-import { argumentsFor, callableTools, runTool, SLOW_TOOL_MS, withInput } from "./tool-calls.ts";
+import { argumentsFor, borrowAnnotations, callableTools, runTool, SLOW_TOOL_MS, withInput } from "./tool-calls.ts";
 
 /** Of each kind, no more items are tried than this, and for no longer. */
 const MAX_ITEMS = 100;
@@ -26,6 +26,7 @@ export const SURVEY: [name: string, step: (server: Subject) => Promise<unknown>]
 ];
 
 async function readLists(server: Subject): Promise<void> {
+  await borrowAnnotations(server);
   for (const kind of Object.keys(LISTS) as ListKind[]) await server.listing(kind);
 }
 

@@ -45,11 +45,7 @@ export async function callableTools(server: Subject): Promise<Callable[]> {
   const { calls = [], noCalls } = server.wire.options;
   const { items, isWhole } = await server.listing("tools");
   const tools = new Map(items.toReversed().map((tool) => [tool.name, tool]));
-  const readOnly = server.once("read-only tools", () => new Set<unknown>());
-  for (const tool of await annotatedTools(server)) {
-    if (dig(tool, "annotations", "readOnlyHint") === true) readOnly.add(tool.name);
-    else if (tool.annotations) readOnly.delete(tool.name);
-  }
+  const readOnly = noteReadOnly(server, items);
   const missing = calls.find(({ name }) => !tools.has(name));
   if (missing && isWhole && !noCalls && server.run.spoken.length === 1) {
     throw new CheckUsageError(`The server lists no tool "${missing.name}".`);
@@ -76,22 +72,34 @@ async function relistIfUnknown(server: Subject, { name }: Callable): Promise<voi
     await server.relist("tools");
 }
 
-/** The oldest revision has no annotations, so a newer one is asked which tools only read. */
-async function annotatedTools(server: Subject): Promise<JsonObject[]> {
+/**
+ * The oldest revision has no annotations, so a newer one is asked which tools only read. It comes before anything else,
+ * because over stdio it takes another process, and what the first one listed or subscribed to would be lost.
+ */
+export async function borrowAnnotations(server: Subject): Promise<void> {
   const { run, wire, revision } = server;
   const isUnasked = wire.options.revision === revision && !wire.options.noCalls && !has(revision, "toolAnnotations");
-  const own = await server.list("tools");
-  if (!isUnasked || own.length === 0 || own.some(({ annotations }) => annotations)) return own;
+  if (!isUnasked || !server.declares("tools")) return;
   wire.judge.checking = LATEST_HANDSHAKE_REVISION;
   try {
     const { session } = await run.connector.open(LATEST_HANDSHAKE_REVISION);
-    if (!session || !wasAccepted(session.opening)) return own;
+    if (!session || !wasAccepted(session.opening)) return;
     const { items } = await readList("tools", (method, params) => session.request(method, params), wire.options.limits);
     await run.connector.close(session);
-    return items;
+    noteReadOnly(server, items);
   } finally {
     wire.judge.checking = revision;
   }
+}
+
+/** Gives the names of the tools that promise to change nothing, in this revision or a newer one. */
+function noteReadOnly(server: Subject, tools: JsonObject[]): Set<unknown> {
+  const readOnly = server.once("read-only tools", () => new Set<unknown>());
+  for (const tool of tools) {
+    if (dig(tool, "annotations", "readOnlyHint") === true) readOnly.add(tool.name);
+    else if (tool.annotations) readOnly.delete(tool.name);
+  }
+  return readOnly;
 }
 
 /** One `tools/call`. */
@@ -164,9 +172,13 @@ export function attentiveMeta(server: Subject): JsonObject {
   return { progressToken, ...(!has(server.revision, "setLogLevel") && { [META.logLevel]: "debug" }) };
 }
 
-/** The quickest of the runs that fit, so that a probe which repeats a call costs little. Read-only tools come first. */
-export function quickestRun(server: Subject, fits: (run: ToolRun) => unknown = () => true): ToolRun | undefined {
+/** The runs that fit, quickest first, so that a probe which repeats a call costs little. Read-only tools lead. */
+export function quickestRuns(server: Subject, fits: (run: ToolRun) => unknown): ToolRun[] {
   const order = (a: ToolRun, b: ToolRun): number =>
     Number(b.isReadOnly) - Number(a.isReadOnly) || a.durationMs - b.durationMs;
-  return server.toolRuns.filter(fits).sort(order)[0];
+  return server.toolRuns.filter(fits).sort(order);
+}
+
+export function quickestRun(server: Subject, fits: (run: ToolRun) => unknown = () => true): ToolRun | undefined {
+  return quickestRuns(server, fits)[0];
 }
