@@ -165,8 +165,10 @@ const stops = rule({
       return notApplicable("Without a session, a request is cancelled by closing its stream.");
     const isPlain = (call: Call | undefined): boolean =>
       !call?.response || (resultOf(call) !== undefined && !taskIn(call.response));
+    // A server may ask for the roots at any time, so that says nothing about the tool.
+    const isQuestion = ({ kind, method }: WireMessage): boolean => kind === "request" && method !== "roots/list";
     const isSlow = ({ durationMs, calls, heard }: ToolRun): boolean =>
-      durationMs >= 50 && calls.length === 1 && isPlain(calls[0]) && !heard.some(({ kind }) => kind === "request");
+      durationMs >= 50 && calls.length === 1 && isPlain(calls[0]) && !heard.some(isQuestion);
     // A tool may have been slow only the first time, so the next one gets a turn.
     for (const run of quickestRuns(server, isSlow).slice(0, MAX_TOOLS_TRIED)) {
       const outcome = await cancelMidway(server, run);
