@@ -10,7 +10,8 @@ export function formatDuration(ms: number): string {
 }
 
 export function formatCount(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  // The first use of a locale loads its data, which a short command would notice.
+  return `${count < 1000 ? count : count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 }
 
 export function clip(text: string, length: number): string {

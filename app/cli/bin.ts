@@ -3,7 +3,8 @@
 import { enableCodeCache } from "./code-cache.ts";
 
 /** Scripts run these again and again, and compiling is a fifth of what each run costs. */
-const ONE_OFF_COMMANDS = ["call", "list", "send"];
+const ONE_OFF_COMMANDS = ["call", "list", "send", "check"];
 
-if (ONE_OFF_COMMANDS.includes(process.argv[2] ?? "")) enableCodeCache();
+const command = process.argv[2] ?? "";
+if (ONE_OFF_COMMANDS.includes(command)) enableCodeCache(command);
 void import("./main.ts");

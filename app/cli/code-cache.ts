@@ -5,16 +5,23 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { Script } from "node:vm";
 
-export function enableCodeCache(): void {
+/** Each command has its own cache, with only the functions that it calls, because reading a cache costs time too. */
+export function enableCodeCache(command: string): void {
+  const unsaved = new Map<string, Script>();
   createRequire(import.meta.url).extensions[".cjs"] = (module, file) => {
     // A chunk's name holds the hash of its text, so a cache never outlives its source.
-    const cacheFile = `${file}.${process.version}-${process.arch}.cache`;
+    const cacheFile = `${file}.${command}-${process.version}-${process.arch}.cache`;
     const cachedData = load(cacheFile);
     const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(file, "utf8")}\n})`;
-    const cached = cachedData && new Script(source, { filename: file, cachedData });
-    const script = cached && !cached.cachedDataRejected ? cached : compileAndSave(source, file, cacheFile);
+    const script = new Script(source, { filename: file, cachedData });
+    if (!cachedData || script.cachedDataRejected) unsaved.set(cacheFile, script);
     script.runInThisContext()(module.exports, createRequire(file), module, file, dirname(file));
   };
+  process.on("exit", (code) => {
+    // A run that ended early has compiled little of what the next one needs.
+    if (code > 1 || process.argv.includes("--help")) return;
+    for (const [cacheFile, script] of unsaved) save(cacheFile, script);
+  });
 }
 
 function load(cacheFile: string): Buffer | undefined {
@@ -25,25 +32,14 @@ function load(cacheFile: string): Buffer | undefined {
   }
 }
 
-function compileAndSave(source: string, filename: string, cacheFile: string): Script {
+function save(cacheFile: string, script: Script): void {
   try {
     accessSync(dirname(cacheFile), constants.W_OK);
-  } catch {
-    // A read-only installation does without.
-    return new Script(source, { filename });
-  }
-  // Every function, and not only those that this run happens to call.
-  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
-  setFlagsFromString("--no-lazy");
-  const script = new Script(source, { filename });
-  setFlagsFromString("--lazy");
-  try {
     // Another run must never read half of it.
     const draft = `${cacheFile}.${process.pid}.cache`;
     writeFileSync(draft, script.createCachedData());
     renameSync(draft, cacheFile);
   } catch {
-    // The next run tries again.
+    // A read-only installation does without.
   }
-  return script;
 }

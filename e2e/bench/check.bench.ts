@@ -1,18 +1,14 @@
 // A whole `mcpscope check`, from the start of its process to its exit, beside the official suite on the same server.
+import type { Revision } from "../../protocol/revisions.ts";
 import { runServerScenarios } from "../official/suite.ts";
 import { CLI, runCli, startCli } from "../support/cli.ts";
-import { median, type Row } from "./measure.ts";
+import type { Row } from "./measure.ts";
+import { inTurns } from "./start/compare.ts";
 
-const REVISION = "2025-11-25";
-
-async function secondsOf(work: () => Promise<unknown>, rounds: number): Promise<number> {
-  const times: number[] = [];
-  for (let round = 0; round < rounds; round++) {
-    const startedAt = performance.now();
-    await work();
-    times.push((performance.now() - startedAt) / 1000);
-  }
-  return median(times);
+async function secondsOf(work: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now();
+  await work();
+  return (performance.now() - startedAt) / 1000;
 }
 
 function checking(...args: string[]): () => Promise<void> {
@@ -22,32 +18,44 @@ function checking(...args: string[]): () => Promise<void> {
   };
 }
 
+async function beside(url: string, revision: Revision): Promise<Row[]> {
+  const runs = [checking(url, "--revision", revision), () => runServerScenarios(url, revision)];
+  const [ours = 0, official = 0] = await inTurns(
+    runs.map((work) => () => secondsOf(work)),
+    5,
+  );
+  const baseline = `the official suite ${official.toFixed(2)} s, ours ${ours.toFixed(2)} s`;
+  return [
+    { measure: `check of ${revision} ÷ the official suite`, ours: ours / official, baseline, goal: { atMost: 0.25 } },
+    { measure: `check of ${revision} over HTTP`, ours, unit: "s", baseline: "wall time", goal: { atMost: 1 } },
+  ];
+}
+
+async function alone(measure: string, atMost: number, ...args: string[]): Promise<Row> {
+  const [ours = 0] = await inTurns([() => secondsOf(checking(...args))], 3);
+  return { measure, ours, unit: "s", baseline: "wall time", goal: { atMost } };
+}
+
 export default async function checkTime(): Promise<Row[]> {
-  const server = await startCli(["serve", "--port", "0", "--quiet"]);
+  // Reading extra certificates slows the start of every Node process, which is not what is measured here.
+  delete process.env.NODE_EXTRA_CA_CERTS;
+  const reference = await startCli(["serve", "--port", "0", "--quiet"]);
   try {
-    const one = await secondsOf(checking(server.url, "--revision", REVISION), 5);
-    const all = await secondsOf(checking(server.url), 3);
-    const stdio = await secondsOf(checking("--", ...CLI, "serve", "--stdio", "--quiet"), 3);
-    const official = await secondsOf(() => runServerScenarios(server.url, REVISION), 1);
-    const baseline = `the official suite takes ${official.toFixed(2)} s for one revision`;
     return [
-      {
-        measure: "check, one revision ÷ the official suite",
-        ours: one / official,
-        baseline: `${baseline}, ours ${one.toFixed(2)} s`,
-        goal: { atMost: 0.25 },
-      },
-      { measure: "check, one revision over HTTP", ours: one, unit: "s", baseline, goal: { atMost: 1 } },
-      { measure: "check, five revisions over HTTP", ours: all, unit: "s", baseline, goal: { atMost: 3 } },
-      {
-        measure: "check, five revisions over stdio, with each start of the server",
-        ours: stdio,
-        unit: "s",
-        baseline: "the official suite has no stdio",
-        goal: { atMost: 3 },
-      },
+      ...(await beside(reference.url, "2025-11-25")),
+      ...(await beside(reference.url, "2026-07-28")),
+      await alone("check, five revisions over HTTP", 3, reference.url),
+      await alone(
+        "check, five revisions over stdio, with each start of the server",
+        3,
+        "--",
+        ...CLI,
+        "serve",
+        "--stdio",
+        "--quiet",
+      ),
     ];
   } finally {
-    await server.stop();
+    await reference.stop();
   }
 }

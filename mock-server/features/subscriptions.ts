@@ -3,6 +3,7 @@ import type { JsonObject } from "../../protocol/json.ts";
 import { LimitError } from "../../protocol/limits.ts";
 import { LISTS, type ListKind, META, type SubscriptionFilter } from "../../protocol/messages.ts";
 import type { RunningCall } from "../core/call.ts";
+import type { Connection } from "../core/connection.ts";
 import type { Core } from "../core/core.ts";
 import { invalidParams, unavailable } from "../core/errors.ts";
 import { objectParam, stringListParam, stringParam } from "../core/params.ts";
@@ -54,9 +55,11 @@ export class Subscriptions {
     call.notify("notifications/subscriptions/acknowledged", tagged(call, { notifications: filter }));
   }
 
-  endAll(): void {
+  /** Ends those of one connection, or else of all. */
+  endAll(connection?: Connection): void {
     const reason = "The server is shutting down.";
     for (const call of [...this.#listeners.keys()]) {
+      if (connection && call.connection !== connection) continue;
       // Over HTTP the end of the stream says this.
       if (call.connection.transport !== "http") {
         call.notify("notifications/cancelled", tagged(call, { requestId: call.request.id, reason }));

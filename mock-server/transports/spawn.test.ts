@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { createServer } from "../server.ts";
-import { initializeRequest } from "../test-clients.ts";
+import { initializeRequest, statelessMeta } from "../test-clients.ts";
 import { inMemorySpawn } from "./spawn.ts";
 
 const ping = (id) => JSON.stringify({ jsonrpc: "2.0", id, method: "ping" });
@@ -44,4 +44,11 @@ it("answers a running call before it exits", async () => {
   const answers = await run(server, `${JSON.stringify(initializeRequest("2024-11-05"))}\n${JSON.stringify(call)}\n`);
   expect(answers[1].result.content[0].text).toBe("late");
   expect(server.clients).toEqual([]);
+});
+
+it("ends its subscriptions when its input closes", async () => {
+  const server = createServer({ name: "a", version: "1" }).tool("t", {}, () => "");
+  const params = { notifications: { toolsListChanged: true }, _meta: statelessMeta() };
+  const answers = await run(server, JSON.stringify({ jsonrpc: "2.0", id: 1, method: "subscriptions/listen", params }));
+  expect(answers.at(-1)).toMatchObject({ id: 1, result: { resultType: "complete" } });
 });

@@ -64,6 +64,8 @@ class StdioConnection implements ServerProcess {
   closeInput(): void {
     if (this.#connection.isClosed || this.#linger) return;
     this.#read("\n");
+    // A subscription never ends by itself, so it is not waited for.
+    this.#connection.core.subscriptions.endAll(this.#connection);
     if (this.#unanswered === 0) this.#connection.close();
     else this.#linger = startTimer(LINGER_MS, () => this.#connection.close());
   }

@@ -114,7 +114,7 @@ const levelRespected = rule({
       // "notice" is the level that a logging library is most likely to lack.
       for (const level of ["notice", "debug"])
         if (!resultOf(await server.request("logging/setLevel", { level }))) return undefined;
-      await provokeLogs(server, {});
+      if (!quickestRun(server, logs)) await provokeLogs(server, {});
     }
     const hasLogged =
       (await server.session()).heard.slice(before).some(({ method }) => method === LOG) || quickestRun(server, logs);

@@ -36,6 +36,8 @@ const activeToken = rule({
   faults: ["invent-progress-token", "progress-after-result"],
   unseen: NEEDS_CALL,
   yieldsTo: ["messages/notification-params", "cancellation/stops"],
+  // After the probes of logging, which may have made the same call already.
+  stage: "hazardous",
   async probe(server) {
     const run = quickestRun(server, ({ heard }) => heard.some(({ method }) => method === PROGRESS));
     if (!run) return;
@@ -43,7 +45,7 @@ const activeToken = rule({
     // A quick tool is also tried with the other type of token.
     if (run.durationMs < 40)
       await runTool(server, run, { meta: { progressToken: typeof token === "string" ? 0 : "7" } });
-    if (run.durationMs < SLOW_TOOL_MS) await runTool(server, run, {});
+    if (run.durationMs < SLOW_TOOL_MS && !server.ranWithoutToken.has(run.name)) await runTool(server, run, {});
   },
   onEntry({ messages }, { memory, conversation }) {
     const asked = memory(() => new Map<unknown, Call>());
@@ -120,25 +122,29 @@ async function cancelMidway(server: Subject, run: ToolRun): Promise<Outcome> {
     [has(server.revision, "handshake") ? undefined : call.progress.at(-1), call.response].find(
       (message) => message && message.entry.at > raceEnd,
     );
-  const elapsedMs = raceEnd - call.request.entry.at;
+  const breach = (): Outcome => {
+    const message = late();
+    const actual = message?.kind === "notification" ? "more progress" : "a response";
+    const said = `After it was cancelled, ${nameOf(call)} got ${actual}.`;
+    return message && fail(said, "nothing more", actual, call, call.cancellation, message);
+  };
+  const hasOwnStream = server.transport === "http";
+  // The tool may take longer than it did the first time. A shared stream can be watched while the run goes on.
+  const expectedMs = run.durationMs * (hasOwnStream ? 4 : 1) + wire.graceMs;
   await wire.until(
-    () => late() || call.response || (call.request.http?.end && server.transport === "http"),
-    // The tool may take longer than it did the first time.
-    Math.min(LONGEST_WATCH_MS, run.durationMs * 4 + wire.graceMs - elapsedMs),
+    () => late() || call.response || (hasOwnStream && call.request.http?.end),
+    Math.min(LONGEST_WATCH_MS, expectedMs - (raceEnd - call.request.entry.at)),
   );
   server.run.connector.port?.abort(call.request.http);
-  const message = late();
   if (!isAnswered(barrier)) return undefined;
-  if (!message) return resultOf(call) ? undefined : pass;
-  const actual = message.kind === "notification" ? "more progress" : "a response";
-  return fail(
-    `After it was cancelled, ${nameOf(call)} got ${actual}.`,
-    "nothing more",
-    actual,
-    call,
-    call.cancellation,
-    message,
-  );
+  if (late()) return breach();
+  if (resultOf(call)) return undefined;
+  const stopWatching = wire.listen(() => {
+    if (!late()) return;
+    stopWatching();
+    wire.record(stops, breach());
+  });
+  return pass;
 }
 
 /** There, a request is cancelled by closing its stream. */
@@ -146,7 +152,7 @@ function isStatelessHttp(revision: Revision, transport: TransportKind): boolean 
   return transport === "http" && !has(revision, "handshake");
 }
 
-const stops = rule({
+const stops: Rule = rule({
   id: "cancellation/stops",
   title: "A cancelled request gets no more messages",
   // stdio in 2026-07-28 says MUST NOT, but a request that "cannot be cancelled" is exempt, and that can't be seen.

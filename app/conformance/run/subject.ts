@@ -39,6 +39,8 @@ export class Subject {
   capabilities: ServerCapabilities = {};
   /** The first call of each tool that may be called. */
   readonly toolRuns: ToolRun[] = [];
+  /** The tools that have done their work for a call with no progress token. */
+  readonly ranWithoutToken = new Set<string>();
   /** The reads and prompts during which the server asked for something. */
   readonly questioned: Call[] = [];
   /** What kept the current probe from seeing something, if anything did. */

@@ -122,6 +122,8 @@ export async function runTool(server: Subject, callable: Callable, options?: Too
   const calls = await withInput((input) =>
     callOnce(server, callable, { ...settings, params: { ...settings.params, ...input } }),
   );
+  const isPlain = settings.meta?.progressToken === undefined && !settings.params;
+  if (isPlain && resultOf(calls.at(-1))) server.ranWithoutToken.add(callable.name);
   const task = taskIn(calls.at(-1)?.response);
   if (task) await followTask(server, task);
   return { ...callable, calls, heard: session.heard.slice(heardBefore), durationMs: performance.now() - startedAt };

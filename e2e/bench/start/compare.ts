@@ -21,9 +21,9 @@ export async function cpuOf(node: RunningProcess): Promise<number> {
 }
 
 /** The median of each measure. They take turns, so that a busy spell falls on all alike. */
-export async function inTurns(measures: (() => Promise<number>)[]): Promise<number[]> {
+export async function inTurns(measures: (() => Promise<number>)[], rounds = ROUNDS): Promise<number[]> {
   const results = measures.map((): number[] => []);
-  for (let round = 0; round <= ROUNDS; round++) {
+  for (let round = 0; round <= rounds; round++) {
     for (const [index, measure] of measures.entries()) results[index]?.push(await measure());
   }
   // The first round fills the system's file cache.
