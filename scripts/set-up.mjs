@@ -1,6 +1,6 @@
 // Plain JavaScript with no imports but Node's own: this runs before anything is installed.
-import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findChromium } from "./find-chromium.mjs";
@@ -66,7 +66,20 @@ export function build() {
   rmSync(join(DIST, "types"), { recursive: true, force: true });
   const types = ["--project", "tsconfig.types.json", "--outDir", join(DIST, "types")];
   must("Writing the library's types", process.execPath, [tool("typescript", "tsc"), ...types]);
+  pruneTypes(join(DIST, "types"));
   writeFileSync(BUILD_STAMP, DIST);
+}
+
+/** `tsc` declares every module, but the entries' types refer to only a third of them. */
+function pruneTypes(folder) {
+  const { files } = JSON.parse(readFileSync(join(ROOT, "tsconfig.types.json"), "utf8"));
+  const entries = files.map((file) => join(folder, file.replace(/\.ts$/, ".d.ts")));
+  const list = [tool("typescript", "tsc"), "--ignoreConfig", "--listFilesOnly", "--module", "nodenext", ...entries];
+  const lines = execFileSync(process.execPath, list, { cwd: ROOT, encoding: "utf8" }).split(/\r?\n/);
+  const needed = new Set(lines.filter(Boolean).map((line) => realpathSync(line)));
+  for (const name of readdirSync(folder, { recursive: true })) {
+    if (name.endsWith(".d.ts") && !needed.has(realpathSync(join(folder, name)))) rmSync(join(folder, name));
+  }
 }
 
 export function ensureBuild() {
