@@ -131,6 +131,7 @@ function telltale(): { script: string; wasStarted(): boolean } {
 test("a link fills in the form and starts nothing", async ({ app, page }) => {
   const { script, wasStarted } = telltale();
   const address = `"${process.execPath}" "${script}"`;
+  await expect(app.box).toBeVisible();
   await page.goto(`${page.url()}#/inspect/new?${new URLSearchParams({ address })}`);
   await page.reload();
   await expect(app.box).toHaveValue(address);

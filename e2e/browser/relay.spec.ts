@@ -38,6 +38,17 @@ test("the token leaves the address; a second tab works, and closing it ends its 
   await expect.poll(() => isRunning(Number(pid))).toBe(false);
 });
 
+test("a reload before the relay has answered keeps the token", async ({ page, inspector, peer }) => {
+  const isHeld = new Promise((resolve) => void page.route("**/relay/info", resolve, { times: 1 }));
+  await page.goto(inspector.url);
+  await isHeld;
+  await page.reload();
+  const app = new InspectorPage(page);
+  await app.submit((await peer("sdk-v1", "stdio")).line);
+  await app.isConnected();
+  expect(page.url()).not.toContain("token");
+});
+
 test("without the token, a link starts nothing and the page says what is missing", async ({ page, launch, peer }) => {
   const server = await peer("rough", "stdio");
   const { url } = await launch(server.args);

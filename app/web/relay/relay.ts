@@ -14,7 +14,7 @@ import { createStore } from "../state/store.ts";
 import { multiplex, type OpenChannel, type PageChannel, RELAY_LOST } from "./channels.ts";
 import { fetchOver } from "./fetch.ts";
 import { spawnOver } from "./spawn.ts";
-import { keepToken, keptToken, takeTokenFromAddress } from "./token.ts";
+import { keepToken, keptToken, removeTokenFromAddress, tokenInAddress } from "./token.ts";
 
 export type { RelayInfo, TlsSettings };
 
@@ -30,9 +30,11 @@ let watchChannel: PageChannel | undefined;
 /** Call once, before the first render. */
 export async function findRelay(): Promise<void> {
   if (!document.querySelector(`meta[name="${RELAY_MARK}"]`)) return;
-  const token = takeTokenFromAddress();
+  const token = tokenInAddress();
   // Any site can link here, but only the address that mcpscope printed has the token. That alone may launch.
   if (!(token && (await greet(token, { launching: true })))) await greet(keptToken());
+  // Until a good token has been kept, the address holds the only copy, and a reload needs it.
+  if (token !== null) removeTokenFromAddress();
   // mcpscope has been started again, and another tab has been given its token.
   addEventListener("storage", () => {
     if (relayProblem.get()) void greet(keptToken());

@@ -3,14 +3,15 @@ const KEY = "mcpscope.token";
 
 let remembered = "";
 
-/** Removes it, so that it stays out of bookmarks, screenshots and shared links. */
-export function takeTokenFromAddress(): string | undefined {
+export function tokenInAddress(): string | null {
+  return new URL(location.href).searchParams.get("token");
+}
+
+/** So that it stays out of bookmarks, screenshots and shared links. */
+export function removeTokenFromAddress(): void {
   const url = new URL(location.href);
-  const token = url.searchParams.get("token");
-  if (token === null) return undefined;
   url.searchParams.delete("token");
   history.replaceState(history.state, "", url);
-  return token;
 }
 
 export function keepToken(token: string): void {
