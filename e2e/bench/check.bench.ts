@@ -1,6 +1,7 @@
 // A whole `mcpscope check`, from the start of its process to its exit, beside the official suite on the same server.
 import type { Revision } from "../../protocol/revisions.ts";
 import { runServerScenarios } from "../official/suite.ts";
+import { startPeer } from "../peers/index.ts";
 import { CLI, runCli, startCli } from "../support/cli.ts";
 import type { Row } from "./measure.ts";
 import { inTurns } from "./start/compare.ts";
@@ -18,16 +19,17 @@ function checking(...args: string[]): () => Promise<void> {
   };
 }
 
-async function beside(url: string, revision: Revision): Promise<Row[]> {
+async function beside(server: string, url: string, revision: Revision): Promise<Row[]> {
   const runs = [checking(url, "--revision", revision), () => runServerScenarios(url, revision)];
   const [ours = 0, official = 0] = await inTurns(
     runs.map((work) => () => secondsOf(work)),
     5,
   );
   const baseline = `the official suite ${official.toFixed(2)} s, ours ${ours.toFixed(2)} s`;
+  const name = `check of ${server} in ${revision}`;
   return [
-    { measure: `check of ${revision} ÷ the official suite`, ours: ours / official, baseline, goal: { atMost: 0.25 } },
-    { measure: `check of ${revision} over HTTP`, ours, unit: "s", baseline: "wall time", goal: { atMost: 1 } },
+    { measure: `${name} ÷ the official suite`, ours: ours / official, baseline, goal: { atMost: 0.25 } },
+    { measure: `${name} over HTTP`, ours, unit: "s", baseline: "wall time", goal: { atMost: 1 } },
   ];
 }
 
@@ -40,10 +42,13 @@ export default async function checkTime(): Promise<Row[]> {
   // Reading extra certificates slows the start of every Node process, which is not what is measured here.
   delete process.env.NODE_EXTRA_CA_CERTS;
   const reference = await startCli(["serve", "--port", "0", "--quiet"]);
+  const [v1, v2] = await Promise.all([startPeer("sdk-v1", "http"), startPeer("sdk-v2", "http")]);
   try {
     return [
-      ...(await beside(reference.url, "2025-11-25")),
-      ...(await beside(reference.url, "2026-07-28")),
+      ...(await beside("an SDK v1 server", v1.line, "2025-11-25")),
+      ...(await beside("an SDK v2 server", v2.line, "2026-07-28")),
+      ...(await beside("the reference server", reference.url, "2025-11-25")),
+      ...(await beside("the reference server", reference.url, "2026-07-28")),
       await alone("check, five revisions over HTTP", 3, reference.url),
       await alone(
         "check, five revisions over stdio, with each start of the server",
@@ -56,6 +61,6 @@ export default async function checkTime(): Promise<Row[]> {
       ),
     ];
   } finally {
-    await reference.stop();
+    await Promise.all([reference.stop(), v1.stop(), v2.stop()]);
   }
 }
