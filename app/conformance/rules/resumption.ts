@@ -5,12 +5,13 @@ import type { WireEntry } from "../../../protocol/wire-log.ts";
 import { nameOfExchange } from "../describe.ts";
 import { fail, type Outcome, pass } from "../outcome.ts";
 import { type Rule, rule } from "../rule.ts";
+import { quickestRun, runTool, SLOW_TOOL_MS } from "../run/tool-calls.ts";
 import { isMcp, isStream, remember, requestHeader, SESSIONS } from "./shared.ts";
 import { isResumed } from "./streams.ts";
 
 const RESUMING = "basic/transports#resumability-and-redelivery";
 
-const uniqueEventIds = rule({
+const uniqueEventIds: Rule = rule({
   id: "sse/unique-event-ids",
   title: "An event id is used only once in a session",
   level: "must",
@@ -19,9 +20,17 @@ const uniqueEventIds = rule({
   spec: RESUMING,
   fix: "Make each id from the stream's own id and a counter.",
   faults: ["reuse-event-ids"],
+  // Late, because other probes often open a second stream anyway.
+  stage: "hazardous",
+  async probe(server) {
+    if (server.wire.judge.resultOf(uniqueEventIds, server.revision)) return;
+    const run = quickestRun(server, ({ calls }) => calls[0]?.request.http?.frames.some(({ id }) => id));
+    if (run && run.durationMs < SLOW_TOOL_MS) await runTool(server, run);
+  },
   onEntry({ entry, http }, { memory }): Outcome {
     if (entry.kind !== "sse-frame" || !entry.id || !http || !isMcp(http)) return undefined;
-    const used = memory(() => new Map<string, WireEntry>());
+    const seen = memory((): { used: Map<string, WireEntry>; firstPost?: HttpExchange } => ({ used: new Map() }));
+    const { used } = seen;
     const earlier = used.get(entry.id);
     if (earlier && !isResumed(http))
       return fail(
@@ -32,7 +41,10 @@ const uniqueEventIds = rule({
         entry,
       );
     remember(used, entry.id, entry, 1000);
-    return pass;
+    if (http.request.method !== "POST") return undefined;
+    // The usual mistake is to number each request's stream by itself, which one such stream can't show.
+    seen.firstPost ??= http;
+    return http === seen.firstPost ? undefined : pass;
   },
 });
 
