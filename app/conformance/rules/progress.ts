@@ -131,10 +131,10 @@ async function cancelMidway(server: Subject, run: ToolRun): Promise<Outcome> {
   const hasOwnStream = server.transport === "http";
   // The tool may take longer than it did the first time. A shared stream can be watched while the run goes on.
   const expectedMs = run.durationMs * (hasOwnStream ? 4 : 1) + wire.graceMs;
-  await wire.until(
-    () => late() || call.response || (hasOwnStream && call.request.http?.end),
-    Math.min(LONGEST_WATCH_MS, expectedMs - (raceEnd - call.request.entry.at)),
-  );
+  const isOver = (): unknown => late() || call.response || (hasOwnStream && call.request.http?.end);
+  await wire.until(isOver, Math.min(LONGEST_WATCH_MS, expectedMs));
+  // Progress shows that the work goes on, however much slower it is this time.
+  if ((call.progress.at(-1)?.entry.at ?? 0) > raceEnd) await wire.until(isOver, LONGEST_WATCH_MS);
   server.run.connector.port?.abort(call.request.http);
   if (!isAnswered(barrier)) return undefined;
   if (late()) return breach();
