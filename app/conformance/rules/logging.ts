@@ -8,7 +8,7 @@ import { fail, type Outcome, pass } from "../outcome.ts";
 import { codeOf, declares, isAnswered, MADE_UP, paramsOf, resultOf } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
-import { quickestRun, runTool, SLOW_TOOL_MS, type ToolRun } from "../run/tool-calls.ts";
+import { quickestRun, rerunIfQuick, type ToolRun } from "../run/tool-calls.ts";
 import { expectCode, isInBand, NEEDS_CALL, requestHeader, STATELESS } from "./shared.ts";
 import { harmlessMethods } from "./stateless.ts";
 
@@ -46,7 +46,7 @@ function levelAskedIn(call: Call): unknown {
 /** Repeats whatever made the server log. */
 async function provokeLogs(server: Subject, meta: Record<string, unknown>): Promise<void> {
   const run = quickestRun(server, logs) ?? quickestRun(server, ({ isReadOnly }) => isReadOnly);
-  if (run && run.durationMs < SLOW_TOOL_MS) await runTool(server, run, { meta });
+  await rerunIfQuick(server, run, { meta });
 }
 
 const declared = rule({

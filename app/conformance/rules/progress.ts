@@ -14,8 +14,8 @@ import {
   callOnce,
   quickestRun,
   quickestRuns,
+  rerunIfQuick,
   runTool,
-  SLOW_TOOL_MS,
   type ToolRun,
 } from "../run/tool-calls.ts";
 import { isInBand, NEEDS_CALL, remember, utilityPage } from "./shared.ts";
@@ -45,7 +45,7 @@ const activeToken = rule({
     // A quick tool is also tried with the other type of token.
     if (run.durationMs < 40)
       await runTool(server, run, { meta: { progressToken: typeof token === "string" ? 0 : "7" } });
-    if (run.durationMs < SLOW_TOOL_MS && !server.ranWithoutToken.has(run.name)) await runTool(server, run, {});
+    if (!server.ranWithoutToken.has(run.name)) await rerunIfQuick(server, run, {});
   },
   onEntry({ messages }, { memory, conversation }) {
     const asked = memory(() => new Map<unknown, Call>());

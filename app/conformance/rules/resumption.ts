@@ -5,7 +5,7 @@ import type { WireEntry } from "../../../protocol/wire-log.ts";
 import { nameOfExchange } from "../describe.ts";
 import { fail, type Outcome, pass } from "../outcome.ts";
 import { type Rule, rule } from "../rule.ts";
-import { quickestRun, runTool, SLOW_TOOL_MS } from "../run/tool-calls.ts";
+import { quickestRun, rerunIfQuick } from "../run/tool-calls.ts";
 import { isMcp, isStream, remember, requestHeader, SESSIONS } from "./shared.ts";
 import { isResumed } from "./streams.ts";
 
@@ -25,13 +25,12 @@ const uniqueEventIds: Rule = rule({
   async probe(server) {
     if (server.wire.judge.resultOf(uniqueEventIds, server.revision)) return;
     const run = quickestRun(server, ({ calls }) => calls[0]?.request.http?.frames.some(({ id }) => id));
-    if (run && run.durationMs < SLOW_TOOL_MS) await runTool(server, run);
+    await rerunIfQuick(server, run);
   },
   onEntry({ entry, http }, { memory }): Outcome {
     if (entry.kind !== "sse-frame" || !entry.id || !http || !isMcp(http)) return undefined;
     const seen = memory((): { used: Map<string, WireEntry>; firstPost?: HttpExchange } => ({ used: new Map() }));
-    const { used } = seen;
-    const earlier = used.get(entry.id);
+    const earlier = seen.used.get(entry.id);
     if (earlier && !isResumed(http))
       return fail(
         `Two events have the id ${briefly(entry.id)}.`,
@@ -40,7 +39,7 @@ const uniqueEventIds: Rule = rule({
         earlier,
         entry,
       );
-    remember(used, entry.id, entry, 1000);
+    remember(seen.used, entry.id, entry, 1000);
     if (http.request.method !== "POST") return undefined;
     // The usual mistake is to number each request's stream by itself, which one such stream can't show.
     seen.firstPost ??= http;

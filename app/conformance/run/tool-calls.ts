@@ -129,6 +129,15 @@ export async function runTool(server: Subject, callable: Callable, options?: Too
   return { ...callable, calls, heard: session.heard.slice(heardBefore), durationMs: performance.now() - startedAt };
 }
 
+/** Calls a tool again, unless it took too long the first time. */
+export async function rerunIfQuick(
+  server: Subject,
+  run: ToolRun | undefined,
+  options?: ToolCallOptions,
+): Promise<void> {
+  if (run && run.durationMs < SLOW_TOOL_MS) await runTool(server, run, options);
+}
+
 /** Repeats a request with the input that it asks for, a few times at most. */
 export async function withInput(request: (input: JsonObject) => Promise<Call>): Promise<Call[]> {
   const calls = [await request({})];
