@@ -8,6 +8,7 @@ import { LIFECYCLE_FAULTS } from "./lifecycle.ts";
 import { LONG_CALL_FAULTS } from "./long-calls.ts";
 import { NETWORK_FAULTS } from "./network.ts";
 import { OFFERING_FAULTS } from "./offerings.ts";
+import { TASK_MESSAGE_FAULTS } from "./task-messages.ts";
 import { TASK_FAULTS } from "./tasks.ts";
 import { TOOL_FAULTS } from "./tools.ts";
 import { TRANSPORT_FAULTS } from "./transports.ts";
@@ -22,6 +23,7 @@ export const FAULTS: readonly Fault[] = [
   ...LONG_CALL_FAULTS,
   ...ASKING_FAULTS,
   ...TASK_FAULTS,
+  ...TASK_MESSAGE_FAULTS,
   ...HOST_FAULTS,
   ...AUTH_FAULTS,
   ...NETWORK_FAULTS,

@@ -26,7 +26,7 @@ const runsAsTask = withTool("slow_look", (_, call) => call.sleep(150).then(() =>
 });
 
 /** Changes each state of a task that the server reports, in either revision's form. */
-function editTasks(edit: (task: JsonObject, method: string) => unknown): Start {
+export function editTasks(edit: (task: JsonObject, method: string) => unknown): Start {
   return editMessages(({ result }, { request }) => {
     const task = dig(result, "task") ?? result;
     if (isObject(task) && "taskId" in task) edit(task, methodOf(request));
@@ -44,7 +44,12 @@ function knowingTasks(change: (known: Set<unknown>) => Start): Start {
   };
 }
 
-function taskFault(id: string, summary: string, start: Start, where?: Pick<Fault, "revisions" | "transports">): Fault {
+export function taskFault(
+  id: string,
+  summary: string,
+  start: Start,
+  where?: Pick<Fault, "revisions" | "transports">,
+): Fault {
   return violation(id, summary, together(runsAsTask, start), where);
 }
 

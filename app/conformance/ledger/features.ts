@@ -144,12 +144,21 @@ export const FEATURE_TOPICS: Topic[] = [
       checked("Answer an unknown id or cursor with -32602", "tasks/unknown-task"),
       checked("Keep tasks from clients that don't declare the extension", "tasks/only-for-declaring-clients"),
       checked("Use the status failed only for JSON-RPC errors", "tasks/failed-means-protocol-error"),
-      unchecked(
+      checked(
         "Mark a task's own requests and notifications with its id, and stop its progress when it ends",
-        "No rule yet.",
+        "tasks/messages-name-task",
+        "tasks/progress-stops",
       ),
-      unchecked("Fail a core task whose tool reports an error, with a status message", "No rule yet."),
-      unchecked("Use each `inputRequests` key once in a task, and ignore stale answers", "No rule yet."),
+      checked(
+        "Fail a core task whose tool reports an error, with a status message",
+        "tasks/error-means-failed",
+        "tasks/failure-says-why",
+      ),
+      checked(
+        "Use each `inputRequests` key once in a task, and ignore stale answers",
+        "tasks/input-keys-unique",
+        "tasks/ignores-stray-answers",
+      ),
       unchecked("Bind tasks to their user", TWO_USERS),
       unobservable("Limit, expire, monitor and audit tasks", INTERNAL),
       unobservable("Document the limits on tasks", DOCUMENTATION),

@@ -27,6 +27,7 @@ import { SHAPE_RULES } from "./shapes.ts";
 import { STATELESS_RULES } from "./stateless.ts";
 import { STREAM_RULES } from "./streams.ts";
 import { SUBSCRIPTION_RULES } from "./subscriptions.ts";
+import { TASK_MESSAGE_RULES } from "./task-messages.ts";
 import { TASK_RULES } from "./tasks.ts";
 import { TOOL_RULES } from "./tools.ts";
 
@@ -50,6 +51,7 @@ export const RULES: readonly Rule[] = [
   ...SUBSCRIPTION_RULES,
   ...TASK_RULES,
   ...CORE_TASK_RULES,
+  ...TASK_MESSAGE_RULES,
   ...ORIGIN_RULES,
   ...HTTP_RULES,
   ...SESSION_RULES,

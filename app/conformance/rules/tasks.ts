@@ -46,7 +46,7 @@ export async function dropTask(server: Subject, taskId: string): Promise<Call | 
 }
 
 /** Every state of a task that a message reports. */
-function statesIn(message: WireMessage): JsonObject[] {
+export function statesIn(message: WireMessage): JsonObject[] {
   const created = taskIn(message);
   if (created) return [created];
   if (message.method === "notifications/tasks/status" || message.method === "notifications/tasks")
@@ -66,12 +66,12 @@ export function taskRule(
     level: "must",
     revisions: WITH_TASKS,
     spec: { "2025-11-25": `basic/utilities/tasks#${anchor}`, "2026-07-28": EXTENSION_PAGE },
+    unseen: NEEDS_TASK,
     ...about,
     async probe(server): Promise<Outcome> {
       if (!offersTasks(server)) return notApplicable("The server doesn't declare tasks.");
       return (await probe?.(server)) ?? undefined;
     },
-    unseen: NEEDS_TASK,
   });
 }
 
