@@ -43,7 +43,12 @@ export default defineConfig({
             entryFileNames: "[name].cjs",
             chunkFileNames: "[name]-[hash].cjs",
             minify: { compress: true, mangle: { keepNames: true } },
-            codeSplitting: { groups: [{ name: "core", test: /app[\\/]cli[\\/](main|call)\.ts$/ }] },
+            codeSplitting: {
+              groups: [
+                { name: "core", test: /app[\\/]cli[\\/](main|call)\.ts$/ },
+                { name: "checking", test: /app[\\/]cli[\\/]check\.ts$/ },
+              ],
+            },
           },
         },
       },

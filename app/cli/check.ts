@@ -47,7 +47,7 @@ async function run(command: Command): Promise<void> {
   if (call && !calls) throw new UsageError("--call and --no-calls contradict each other.");
   const { target, operands } = await readTarget(command);
   refuseOperands(operands);
-  const finish = prepareReport(command);
+  const finish = await prepareReport(command);
   const client = await readClientOptions(command, target, { revision: revision === "all" ? undefined : revision });
   const { fetch, spawn, auth, log, timeoutMs, limits } = client;
   const progress = progressLine(process.stderr.isTTY && !verbose);

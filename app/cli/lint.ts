@@ -18,8 +18,8 @@ export function define(command: Command): void {
     "mcpscope lint browser.har --binds client",
     "mcpscope lint session.jsonl --format junit --output lint.xml",
   ]);
-  command.action((path: string, { binds, only }: { binds?: Party; only?: string }) => {
-    const finish = prepareReport(command);
+  command.action(async (path: string, { binds, only }: { binds?: Party; only?: string }) => {
+    const finish = await prepareReport(command);
     const entries = readRecordingFile(path, (read) => read);
     try {
       const { report, secrets } = lintLog(entries, { binds, only });

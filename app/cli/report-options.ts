@@ -2,7 +2,6 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { formatBaseline, readBaseline } from "../conformance/baseline.ts";
 import type { Report } from "../conformance/report.ts";
 import type { BaselineEntry, Policy } from "../conformance/reports/acceptance.ts";
 import { formatReport, REPORT_FORMATS, type ReportFormat } from "../conformance/reports/format.ts";
@@ -39,25 +38,30 @@ export function addReportOptions(command: Command): void {
 }
 
 /** Reads what it can before the run, so that a mistake doesn't cost the run. Returns the function that ends it. */
-export function prepareReport(command: Command): (report: Report, target?: Origin) => void {
+export async function prepareReport(command: Command): Promise<(report: Report, target?: Origin) => void> {
   const flags = command.opts<ReportFlags>();
   const { baseline: path, updateBaseline, output = [] } = flags;
   if (updateBaseline && path === undefined) throw new UsageError("--update-baseline needs --baseline FILE.");
   for (const file of [...output, ...(updateBaseline && path ? [path] : [])]) requireWritable(file);
-  let baseline: BaselineEntry[] | undefined;
-  if (path !== undefined && (existsSync(path) || !updateBaseline))
-    baseline = parseFile(path, (text) => readBaseline(text, path));
+  const baselineFor = path === undefined ? undefined : await prepareBaseline(path, updateBaseline);
 
   return (raw, target) => {
-    if (updateBaseline && path !== undefined) {
-      const text = formatBaseline(raw, baseline);
-      writeTextFile(path, text, { isUpdate: true });
-      baseline = readBaseline(text);
-      printNote(`Wrote ${path}.`);
-    }
-    const report = presentReport(raw, { ...flags, baseline }, target);
+    const report = presentReport(raw, { ...flags, baseline: baselineFor?.(raw) }, target);
     process.exitCode = exitCodeOf(report) || process.exitCode;
     deliver(report, flags, command.getOptionValueSource("format") === "cli");
+  };
+}
+
+async function prepareBaseline(path: string, updates = false): Promise<(report: Report) => BaselineEntry[]> {
+  // It brings a YAML parser with it, which a run with no baseline can do without.
+  const { formatBaseline, readBaseline } = await import("../conformance/baseline.ts");
+  const earlier = existsSync(path) || !updates ? parseFile(path, (text) => readBaseline(text, path)) : [];
+  return (report) => {
+    if (!updates) return earlier;
+    const text = formatBaseline(report, earlier);
+    writeTextFile(path, text, { isUpdate: true });
+    printNote(`Wrote ${path}.`);
+    return readBaseline(text);
   };
 }
 

@@ -6,10 +6,16 @@ import { briefly, nameOfType, oneOf, type Problem, problemAt, typeOf } from "../
 type Issue = z.core.$ZodIssue;
 
 const MAX_PROBLEMS = 100;
+/** zod can compile a schema into a quicker function, which pays off only after about this many uses. */
+const USES_BEFORE_COMPILING = 500;
+
+const uses = new Map<z.ZodType, number>();
 
 /** `at` is the key under which `value` sits in its message. */
 export function problemsOf(schema: z.ZodType, value: unknown, ...at: string[]): Problem[] {
-  const checked = schema.safeParse(value);
+  const used = uses.get(schema) ?? 0;
+  if (used < USES_BEFORE_COMPILING) uses.set(schema, used + 1);
+  const checked = schema.safeParse(value, { jitless: used < USES_BEFORE_COMPILING });
   if (checked.success) return [];
   return flatten(checked.error.issues.slice(0, MAX_PROBLEMS), value).map((issue) =>
     problemAt([...at, ...issue.path], complaintOf(issue, valueAt(value, issue.path))),

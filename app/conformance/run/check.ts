@@ -130,11 +130,9 @@ class Check {
   #begin(server: Subject): Probing {
     const { judge, options } = this.#wire;
     const { revision } = server;
-    const probing = new Probing(server, (rule) => {
-      const total = [...this.#checked.keys(), ...this.#ahead].reduce((sum, each) => sum + this.#stepsIn(each), 0);
-      options.onProgress?.({ revision, rule, done: this.#steps++, total });
-    });
+    const probing = new Probing(server, (rule) => options.onProgress?.({ revision, rule, done: this.#steps++, total }));
     this.#checked.set(revision, probing);
+    const total = [...this.#checked.keys(), ...this.#ahead].reduce((sum, each) => sum + this.#stepsIn(each), 0);
     const told = new Set<string>();
     this.#wire.onFinding = (finding) => {
       if (finding.revision !== revision) return;

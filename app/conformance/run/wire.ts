@@ -35,7 +35,13 @@ export class Wire {
     this.log = options.log ?? new WireLog({ maxLogEntries: 0 });
     this.judge = new Judge({ binds: "server", only: options.only });
     const traffic = new Traffic();
-    this.close = this.log.subscribe((entry) => this.#read(traffic.read(entry)));
+    const stopReading = this.log.subscribe((entry) => this.#read(traffic.read(entry)));
+    const onAbort = (): void => this.wake();
+    options.signal?.addEventListener("abort", onAbort);
+    this.close = () => {
+      stopReading();
+      options.signal?.removeEventListener("abort", onAbort);
+    };
   }
 
   /** Time enough for what the server has already sent to arrive. */
@@ -65,9 +71,12 @@ export class Wire {
   /** Waits until `test` holds, trying it after each entry. Gives false if the time runs out first. */
   until(test: () => unknown, ms: number): Promise<boolean> {
     const { signal } = this;
+    if (!signal?.aborted && test()) return Promise.resolve(true);
     return new Promise((resolve, reject) => {
-      const onAbort = (): void => finish(() => reject(new Stop("aborted", "The run was stopped.")));
-      const look = (): void => void (test() && finish(() => resolve(true)));
+      const look = (): void => {
+        if (signal?.aborted) finish(() => reject(new Stop("aborted", "The run was stopped.")));
+        else if (test()) finish(() => resolve(true));
+      };
       const stopListening = this.listen(look);
       const giveUp = (): void => finish(() => resolve(Boolean(test())));
       // After a stall on our side timers run first, so what has arrived meanwhile gets one more turn to be read.
@@ -80,12 +89,9 @@ export class Wire {
       function finish(settle: () => void): void {
         clearTimeout(timer);
         stopListening();
-        signal?.removeEventListener("abort", onAbort);
         settle();
       }
-      signal?.addEventListener("abort", onAbort);
-      if (signal?.aborted) onAbort();
-      else look();
+      if (signal?.aborted) look();
     });
   }
 
