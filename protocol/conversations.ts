@@ -16,6 +16,8 @@ export interface Conversation {
   revision?: Revision;
   /** The id that the server issued. A request with an id that the log never saw issued leaves this unset. */
   sessionId?: string;
+  /** stdio: the entry that began it. */
+  processStart?: WireEntry;
   /** HTTP+SSE: the stream that carries the server's messages. */
   stream?: HttpExchange;
   initialize?: Call;

@@ -90,6 +90,7 @@ export class Traffic {
     }
     if ("process" in entry && entry.process !== undefined) {
       const conversation = this.#conversations.ofProcess(entry.process);
+      if (entry.kind === "process-start") conversation.processStart = entry;
       if (entry.kind === "process-exit") conversation.ended = entry;
       if (entry.kind !== "stdio" || entry.stream === "stderr") return { entry, conversation, messages: [] };
       const from = entry.stream === "stdin" ? "client" : "server";

@@ -1,23 +1,40 @@
 import type { Conversation, HttpExchange, WireMessage } from "../../protocol/traffic.ts";
 import type { WireEntry } from "../../protocol/wire-log.ts";
-import type { History } from "./history.ts";
 import type { Evidence } from "./outcome.ts";
 
 const FRAMES_SHOWN = 4;
 
+/** What a failure shows of the log, as it stood when the failure was found. */
+export interface Exhibit {
+  /** The entries that it is about. Two failures that share one may have one cause. */
+  subjects: WireEntry[];
+  evidence: WireEntry[];
+  setup: WireEntry[];
+}
+
+export function exhibitOf(given: Evidence[], conversation = given.map(conversationOf).find(Boolean)): Exhibit {
+  const evidence = entriesOf(given);
+  const lastSeq = evidence.at(-1)?.seq ?? 0;
+  const setup = conversation ? setupOf(conversation) : [];
+  return {
+    subjects: subjectsOf(given[0]),
+    evidence,
+    setup: setup.filter((each) => each.seq < lastSeq && !evidence.includes(each)),
+  };
+}
+
 /** The wire entries behind some evidence, each once and in the log's order. */
-export function entriesOf(evidence: Evidence[]): WireEntry[] {
+function entriesOf(evidence: Evidence[]): WireEntry[] {
   const entries = new Set(evidence.flatMap(expand));
   return [...entries].filter((entry) => entry !== undefined).sort((a, b) => a.seq - b.seq);
 }
 
 /** What opened a conversation, and so has to be sent again before anything in it can be repeated. */
-export function setupOf({ stream, initialize, initialized }: Conversation, history: History): WireEntry[] {
+function setupOf({ processStart, stream, initialize, initialized }: Conversation): WireEntry[] {
   const opening = initialize?.request;
   return entriesOf([
-    history.processStart,
+    processStart,
     stream?.request,
-
     stream?.frames.find(({ event }) => event === "endpoint"),
     opening?.entry,
     opening?.http?.response,
@@ -25,17 +42,18 @@ export function setupOf({ stream, initialize, initialized }: Conversation, histo
   ]);
 }
 
-/** The things that a failure is about. Two failures that share one may have one cause. */
-export function subjectsOf(evidence: Evidence): object[] {
+/** A call or an exchange is known by the entry of its request. */
+function subjectsOf(evidence: Evidence): WireEntry[] {
   if (!evidence) return [];
   if ("seq" in evidence) return [evidence];
-  if ("sent" in evidence) return [evidence, ...evidence.sent.slice(0, 1).flatMap(({ call }) => call ?? [])];
-  if ("progress" in evidence) return [evidence, ...subjectsOf(evidence.request)];
+  if ("sent" in evidence) return [evidence.request];
+  if ("progress" in evidence) return [evidence.request.entry];
   const { entry, call, http } = evidence;
-  return [entry, call, http?.request.method === "POST" ? http : undefined].filter((subject) => subject !== undefined);
+  const post = http?.request.method === "POST" ? http.request : undefined;
+  return [entry, call?.request.entry, post].filter((subject) => subject !== undefined);
 }
 
-export function conversationOf(evidence: Evidence): Conversation | undefined {
+function conversationOf(evidence: Evidence): Conversation | undefined {
   if (!evidence || "seq" in evidence) return undefined;
   return "conversation" in evidence ? evidence.conversation : evidence.request.conversation;
 }

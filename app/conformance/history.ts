@@ -1,14 +1,12 @@
 import { dig, isObject } from "../../protocol/json.ts";
 import { isRequestId, type RequestId } from "../../protocol/jsonrpc.ts";
 import type { Call, TrafficStep, WireMessage } from "../../protocol/traffic.ts";
-import type { WireEntry } from "../../protocol/wire-log.ts";
 
 const REMEMBERED_CALLS = 256;
 const ROUTINE = new Set(["ping", "server/discover", "notifications/initialized"]);
 
 /** What the client has done in one conversation, in a bounded space. */
 export class History {
-  processStart: WireEntry | undefined;
   isInputClosed = false;
   hasSentMalformed = false;
   hasSentBatch = false;
@@ -42,8 +40,7 @@ export class History {
   }
 
   readEntry({ entry, http }: TrafficStep): void {
-    if (entry.kind === "process-start") this.processStart = entry;
-    else if (entry.kind === "stdin-close") this.isInputClosed = true;
+    if (entry.kind === "stdin-close") this.isInputClosed = true;
     else if (entry.kind === "http-end" && http?.conversation.transport === "http") {
       for (const { kind, call } of http.sent) if (kind === "request" && call) this.#close(call);
     }

@@ -9,9 +9,8 @@ import {
 } from "../../protocol/revisions.ts";
 import { type Conversation, Traffic, type TrafficStep, type WireMessage } from "../../protocol/traffic.ts";
 import type { WireEntry } from "../../protocol/wire-log.ts";
-import { Catalog } from "./catalog.ts";
-import { conversationOf, entriesOf, setupOf, subjectsOf } from "./evidence.ts";
-import { History } from "./history.ts";
+import { type Exhibit, exhibitOf } from "./evidence.ts";
+import { Notebook } from "./notebook.ts";
 import type { Evidence, Failure, Outcome } from "./outcome.ts";
 import type { Finding, Report, Result } from "./report.ts";
 import type { AnsweredCall, AnsweredExchange, Context, Judges, Rule } from "./rule.ts";
@@ -20,18 +19,10 @@ import { resultOf, Tally } from "./tally.ts";
 
 export type JudgeOptions = RuleChoice;
 
-interface Notes {
-  catalog: Catalog;
-  history: History;
-  memories: Map<Rule, unknown>;
-}
-
-interface Breach {
+interface Breach extends Exhibit {
   rule: Rule;
   revision: Revision;
   failure: Failure;
-  evidence: Evidence[];
-  conversation: Conversation | undefined;
 }
 
 /** Holds a wire log to the rules, entry by entry, at a constant cost for each. */
@@ -40,9 +31,10 @@ export class Judge {
   checking: Revision | undefined;
   readonly #index: RuleIndex;
   readonly #traffic = new Traffic();
-  readonly #notes = new WeakMap<Conversation, Notes>();
+  readonly #notebook = new Notebook();
+  readonly #memories = new WeakMap<Conversation, Map<Rule, unknown>>();
   readonly #sharedMemories = new Map<Rule, unknown>();
-  readonly #failedRules = new WeakMap<object, Set<string>>();
+  readonly #failedRules = new WeakMap<WireEntry, Set<string>>();
   readonly #tallies = new Map<Revision, Map<Rule, Tally>>();
   readonly #transports = new Map<Revision, Set<Conversation["transport"]>>();
   #lastRevision: Revision = LATEST_HANDSHAKE_REVISION;
@@ -66,7 +58,7 @@ export class Judge {
     // An endpoint event moves its stream into a conversation of its own.
     const conversation = http?.conversation ?? step.conversation;
     if (!conversation) return [];
-    const { catalog, history } = this.notesOn(conversation);
+    const notes = this.#notebook.on(conversation);
     if (conversation.revision) this.#noteRevision(conversation.revision, conversation);
     const opening = http?.sent[0];
     const about = messages[0] ?? opening;
@@ -79,20 +71,21 @@ export class Judge {
       const { call, from } = message;
       this.#ask("onMessage", message, message, conversation, message, from);
       if (call?.response === message) this.#ask("onAnswer", call as AnsweredCall, call, conversation, message, from);
-      if (from === "server") catalog.read(message);
-      history.readMessage(message);
+      notes.readMessage(message);
     }
-    history.readEntry(step);
+    notes.history.readEntry(step);
     return this.#settle(entry);
   }
 
-  /** Takes the conclusion of a probe. `entry` is the log's latest. */
-  record(rule: Rule, revision: Revision, outcome: Outcome, entry: WireEntry): Finding[] {
-    if (outcome?.status === "fail") {
-      const conversation = outcome.evidence.map(conversationOf).find(Boolean);
-      this.#breaches.push({ rule, revision, failure: outcome, evidence: outcome.evidence, conversation });
-    } else if (outcome) this.#tallyOf(rule, revision).conclude(outcome);
+  /** Takes a failure that a probe found. `entry` is the log's latest. */
+  blame(breach: Breach, entry: WireEntry): Finding[] {
+    this.#breaches.push(breach);
     return this.#settle(entry);
+  }
+
+  /** Takes any other conclusion of a probe. */
+  conclude(rule: Rule, revision: Revision, outcome: Exclude<Outcome, Failure>): void {
+    this.#tallyOf(rule, revision).conclude(outcome);
   }
 
   /** Drops what was seen so far under a revision. */
@@ -108,15 +101,6 @@ export class Judge {
   /** `undefined` if the rule has had nothing to say. */
   resultOf(rule: Rule, revision: Revision): Result | undefined {
     return this.#tallies.get(revision)?.get(rule)?.result(rule, revision);
-  }
-
-  notesOn(conversation: Conversation): Notes {
-    let notes = this.#notes.get(conversation);
-    if (!notes) {
-      notes = { catalog: new Catalog(), history: new History(), memories: new Map() };
-      this.#notes.set(conversation, notes);
-    }
-    return notes;
   }
 
   /** Covers each revision that was agreed on, or under which something failed. */
@@ -155,7 +139,8 @@ export class Judge {
     const revision = about?.revision ?? conversation.revision ?? this.checking ?? this.#lastRevision;
     const counted = this.checking ?? revision;
     const excusesServer = !this.checking && isEraProbe(about);
-    const { catalog, history, memories } = this.notesOn(conversation);
+    const { catalog, history } = this.#notebook.on(conversation);
+    const memories = recall(this.#memories, conversation, () => new Map<Rule, unknown>());
     let rule: Rule;
     const context: Context = {
       revision,
@@ -170,8 +155,8 @@ export class Judge {
       if (counted !== revision && !rule.revisions.includes(counted)) continue;
       const outcome = (rule[hook] as (shown: unknown, context: Context) => Outcome)(shown, context);
       if (outcome?.status === "fail") {
-        const all = [evidence, ...outcome.evidence];
-        this.#breaches.push({ rule, revision: counted, failure: outcome, evidence: all, conversation });
+        const exhibit = exhibitOf([evidence, ...outcome.evidence], conversation);
+        this.#breaches.push({ rule, revision: counted, failure: outcome, ...exhibit });
       } else if (outcome) this.#tallyOf(rule, counted).addSeen(outcome);
     }
   }
@@ -181,35 +166,30 @@ export class Judge {
     const breaches = this.#breaches;
     if (breaches.length === 0) return [];
     this.#breaches = [];
-    for (const { rule, evidence } of breaches) {
-      for (const subject of subjectsOf(evidence[0])) recall(this.#failedRules, subject, () => new Set()).add(rule.id);
+    for (const { rule, subjects } of breaches) {
+      for (const subject of subjects) recall(this.#failedRules, subject, () => new Set()).add(rule.id);
     }
     return breaches.flatMap((breach) => {
-      const { rule, revision, evidence } = breach;
-      const failed = subjectsOf(evidence[0]).map((subject) => this.#failedRules.get(subject));
+      const { rule, revision, subjects } = breach;
+      const failed = subjects.map((subject) => this.#failedRules.get(subject));
       const cause = rule.yieldsTo?.find((id) => failed.some((ids) => ids?.has(id)));
       const tally = this.#tallyOf(rule, revision);
       if (cause) tally.conclude({ status: "not-checked", message: `The failure of ${cause} hides it.` });
-      const findings = cause ? [] : [this.#findingOf(breach, entry)];
+      const findings = cause ? [] : [findingOf(breach, entry)];
       for (const finding of findings) tally.addFinding(finding);
       return findings;
     });
-  }
-
-  #findingOf({ rule, revision, failure, evidence, conversation }: Breach, entry: WireEntry): Finding {
-    const { message, expected, actual } = failure;
-    const entries = entriesOf(evidence);
-    const opening = conversation ? setupOf(conversation, this.notesOn(conversation).history) : [];
-    const lastSeq = entries.at(-1)?.seq ?? 0;
-    const setup = opening.filter((each) => each.seq < lastSeq && !entries.includes(each));
-    const result = resultOf(rule, revision, "fail", message);
-    return { ...result, status: "fail", expected, actual, evidence: entries, setup, entry };
   }
 
   #tallyOf(rule: Rule, revision: Revision): Tally {
     const tallies = recall(this.#tallies, revision, () => new Map<Rule, Tally>());
     return recall(tallies, rule, () => new Tally());
   }
+}
+
+function findingOf({ rule, revision, failure, evidence, setup }: Breach, entry: WireEntry): Finding {
+  const { message, expected, actual } = failure;
+  return { ...resultOf(rule, revision, "fail", message), status: "fail", expected, actual, evidence, setup, entry };
 }
 
 /** Judges a whole log, such as a recording. */

@@ -11,7 +11,11 @@ import { isResumed } from "./streams.ts";
 
 const RESUMING = "basic/transports#resumability-and-redelivery";
 
-const uniqueEventIds: Rule = rule({
+function hasEventIds(exchange: HttpExchange | undefined): boolean {
+  return exchange?.request.method === "POST" && exchange.frames.some(({ id }) => id);
+}
+
+const uniqueEventIds = rule({
   id: "sse/unique-event-ids",
   title: "An event id is used only once in a session",
   level: "must",
@@ -23,9 +27,14 @@ const uniqueEventIds: Rule = rule({
   // Late, because other probes often open a second stream anyway.
   stage: "hazardous",
   async probe(server) {
-    if (server.wire.judge.resultOf(uniqueEventIds, server.revision)) return;
-    const run = quickestRun(server, ({ calls }) => calls[0]?.request.http?.frames.some(({ id }) => id));
-    await rerunIfQuick(server, run);
+    const { heard, conversation } = await server.session();
+    const calls = [...server.toolRuns.flatMap((run) => run.calls), ...(await server.listing("tools")).pages];
+    const streams = [...heard, ...calls.map(({ request }) => request)].map(({ http }) => http).filter(hasEventIds);
+    if (new Set(streams.filter((http) => http?.conversation === conversation)).size > 1) return;
+    await rerunIfQuick(
+      server,
+      quickestRun(server, (run) => hasEventIds(run.calls[0]?.request.http)),
+    );
   },
   onEntry({ entry, http }, { memory }): Outcome {
     if (entry.kind !== "sse-frame" || !entry.id || !http || !isMcp(http)) return undefined;

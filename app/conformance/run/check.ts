@@ -35,7 +35,7 @@ export async function runCheck(target: CheckTarget, options: CheckOptions = {}):
   }
   const wire = new Wire(options);
   try {
-    if (wire.judge.rules.length === 0) throw new CheckUsageError(`No rule for servers has an id like "${only}".`);
+    if (wire.rules.length === 0) throw new CheckUsageError(`No rule for servers has an id like "${only}".`);
     wire.log.note("info", CHECK_NOTE);
     return await new Check(new Connector(target, wire), revision === "all" ? ORDER : [revision]).report();
   } finally {
@@ -74,7 +74,7 @@ class Check {
       const isUnauthorized = error instanceof ConnectionError && error.kind === "unauthorized";
       if (!(error instanceof Stop || isUnauthorized)) throw error;
       this.#stopped = error instanceof Stop ? error : new Stop("unauthorized", error.message);
-      this.#stoppedIn = this.#wire.judge.checking;
+      this.#stoppedIn = this.#wire.checking;
     } finally {
       await this.#cleanUp();
       connector.port?.close();
@@ -102,8 +102,7 @@ class Check {
   async #check(revision: Revision): Promise<void> {
     const { connector, spoken } = this.#run;
     if (connector.transport === "sse" && !has(revision, "handshake") && this.#refusals.size + spoken.length > 0) return;
-    this.#wire.judge.checking = revision;
-    this.#wire.onFinding = () => {};
+    this.#wire.checking = revision;
     const server = new Subject(this.#run, revision);
     const startedAt = performance.now();
     const greeting = await greet(server, this.#greetingMs(revision));
@@ -128,25 +127,17 @@ class Check {
 
   /** From here on the revision is part of the report. */
   #begin(server: Subject): Probing {
-    const { judge, options } = this.#wire;
+    const { options } = this.#wire;
     const { revision } = server;
     const probing = new Probing(server, (rule) => options.onProgress?.({ revision, rule, done: this.#steps++, total }));
     this.#checked.set(revision, probing);
     const total = [...this.#checked.keys(), ...this.#ahead].reduce((sum, each) => sum + this.#stepsIn(each), 0);
-    const told = new Set<string>();
-    this.#wire.onFinding = (finding) => {
-      if (finding.revision !== revision) return;
-      if (!told.has(finding.rule)) options.onFinding?.(finding);
-      told.add(finding.rule);
-    };
-    judge.findings(revision).forEach(this.#wire.onFinding);
+    if (options.onFinding) this.#wire.followFindings(options.onFinding);
     return probing;
   }
 
   #stepsIn(revision: Revision): number {
-    return (
-      SURVEY.length + this.#wire.judge.rules.filter((rule) => rule.probe && rule.revisions.includes(revision)).length
-    );
+    return SURVEY.length + this.#wire.rules.filter((rule) => rule.probe && rule.revisions.includes(revision)).length;
   }
 
   #greetingMs(revision: Revision): number {
@@ -182,11 +173,10 @@ class Check {
       refusals.find(([, { status }]) => status === "broken") ?? (rejectsAll && !isOtherApi ? refusals[0] : undefined);
     const [revision, greeting] = blamed ?? (refusals[0] as [Revision, Greeting]);
     if (!blamed) throw absenceError(this.#run.connector, revision, greeting);
-    const { judge } = this.#wire;
     const message = `Opening a connection in ${revision} got ${greeting.got}.`;
-    judge.checking = revision;
+    this.#wire.checking = revision;
     this.#begin(new Subject(this.#run, revision));
-    if (!judge.findings(revision).some(({ level }) => level === "must")) {
+    if (!this.#wire.judge.findings(revision).some(({ level }) => level === "must")) {
       this.#wire.record(opensProperly, fail(message, "a result", greeting.got, greeting.call ?? greeting.exchange));
     }
     throw new Stop("handshake", message);

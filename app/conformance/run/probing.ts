@@ -39,7 +39,7 @@ export class Probing {
   async runStage(stage: Stage): Promise<void> {
     const { server } = this;
     const { wire } = server;
-    for (const rule of wire.judge.rules) {
+    for (const rule of wire.rules) {
       if (!rule.probe || (rule.stage ?? "ordinary") !== stage || !rule.revisions.includes(server.revision)) continue;
       this.#onStep(rule.id);
       if (this.#whyInapplicable(rule)) continue;
@@ -49,9 +49,10 @@ export class Probing {
         this.#finished.add(rule);
         if (stage !== "anonymous") await server.recover();
       });
-      const isOpen = !wire.judge.resultOf(rule, server.revision);
-      const obstacle = this.#finished.has(rule) ? isOpen && server.obstacle : reason;
-      if (obstacle) wire.record(rule, notChecked(obstacle));
+      const isFinished = this.#finished.has(rule);
+      const obstacle = isFinished ? server.obstacle : reason;
+      if (obstacle && !(isFinished && wire.judge.resultOf(rule, server.revision)))
+        wire.record(rule, notChecked(obstacle));
     }
   }
 

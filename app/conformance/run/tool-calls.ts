@@ -68,8 +68,7 @@ export function argumentsFor(tool: JsonObject, optional = false): JsonObject {
 /** The rules hold a call to the schemas that were listed in the same conversation. */
 async function relistIfUnknown(server: Subject, { name }: Callable): Promise<void> {
   const { conversation } = await server.session();
-  if (!conversation || !server.wire.judge.notesOn(conversation).catalog.find("tools", name))
-    await server.relist("tools");
+  if (!conversation || !server.wire.notebook.on(conversation).catalog.find("tools", name)) await server.relist("tools");
 }
 
 /**
@@ -80,7 +79,7 @@ export async function borrowAnnotations(server: Subject): Promise<void> {
   const { run, wire, revision } = server;
   const isUnasked = wire.options.revision === revision && !wire.options.noCalls && !has(revision, "toolAnnotations");
   if (!isUnasked || !server.declares("tools")) return;
-  wire.judge.checking = LATEST_HANDSHAKE_REVISION;
+  wire.checking = LATEST_HANDSHAKE_REVISION;
   try {
     const { session } = await run.connector.open(LATEST_HANDSHAKE_REVISION);
     if (!session || !wasAccepted(session.opening)) return;
@@ -88,7 +87,7 @@ export async function borrowAnnotations(server: Subject): Promise<void> {
     await run.connector.close(session);
     noteReadOnly(server, items);
   } finally {
-    wire.judge.checking = revision;
+    wire.checking = revision;
   }
 }
 

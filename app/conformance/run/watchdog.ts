@@ -53,7 +53,7 @@ export class Watchdog {
       return false;
     }
     const { culprit } = port;
-    const revision = wire.judge.checking;
+    const revision = wire.checking;
     const waitMs = usable ? wire.patienceMs * 2 : wire.timeoutMs;
     if (revision && has(revision, "handshake")) {
       const fresh = await this.#connector.open(revision, { answerOnly: true, waitMs });
@@ -82,7 +82,7 @@ export class Watchdog {
   }
 
   #suspectIn({ conversation }: Session): Call | undefined {
-    return conversation && this.#connector.wire.judge.notesOn(conversation).history.suspect?.call;
+    return conversation && this.#connector.wire.notebook.on(conversation).history.suspect?.call;
   }
 
   #blame(culprit: Call | HttpExchange | undefined, what: string): string {

@@ -10,9 +10,9 @@ export function clientRule(definition: Omit<Parameters<typeof rule>[0], "faults"
 }
 
 /** Whether a conversation is one client's, and the log has held it from its start. */
-export function isWholeAndPrivate({ conversation, history }: Context): boolean {
-  const { transport, sessionId, stream } = conversation;
-  return (transport === "http" ? sessionId : transport === "sse" ? stream : history.processStart) !== undefined;
+export function isWholeAndPrivate({ conversation }: Context): boolean {
+  const { transport, sessionId, stream, processStart } = conversation;
+  return (transport === "http" ? sessionId : transport === "sse" ? stream : processStart) !== undefined;
 }
 
 export function hasHandshake({ initialize }: Conversation): boolean {
