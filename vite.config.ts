@@ -38,6 +38,8 @@ export default defineConfig({
           input: { mcpscope: `${root}app/cli/bin.ts` },
           output: {
             format: "cjs",
+            // Node reads ASCII several times faster than other text.
+            charset: "ascii",
             // Code that comes out of the code cache can't use `import()`.
             dynamicImportInCjs: false,
             entryFileNames: "[name].cjs",

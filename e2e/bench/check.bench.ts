@@ -1,6 +1,6 @@
 // A whole `mcpscope check`, from the start of its process to its exit, beside the official suite on the same server.
-import type { Revision } from "../../protocol/revisions.ts";
-import { runServerScenarios } from "../official/suite.ts";
+import { has, type Revision } from "../../protocol/revisions.ts";
+import { runSuiteOnServer } from "../official/suite.ts";
 import { startPeer } from "../peers/index.ts";
 import { CLI, runCli, startCli } from "../support/cli.ts";
 import type { Row } from "./measure.ts";
@@ -20,10 +20,11 @@ function checking(...args: string[]): () => Promise<void> {
 }
 
 async function beside(server: string, url: string, revision: Revision): Promise<Row[]> {
-  const runs = [checking(url, "--revision", revision), () => runServerScenarios(url, revision)];
+  const runs = [checking(url, "--revision", revision), () => runSuiteOnServer(url, revision)];
   const [ours = 0, official = 0] = await inTurns(
     runs.map((work) => () => secondsOf(work)),
-    5,
+    // Short runs vary more.
+    has(revision, "handshake") ? 15 : 3,
   );
   const baseline = `the official suite ${official.toFixed(2)} s, ours ${ours.toFixed(2)} s`;
   const name = `check of ${server} in ${revision}`;

@@ -36,8 +36,12 @@ const NOT_IMPLEMENTED = [
   "auth/wif-jwt-bearer",
 ];
 
+export function runSuiteOnServer(url: string, revision: Revision): ReturnType<typeof runSuite> {
+  return runSuite(["server", "--url", url, "--requirements", revision]);
+}
+
 export async function runServerScenarios(url: string, revision: Revision): Promise<Verdict[]> {
-  const { folder } = await runSuite(["server", "--url", url, "--requirements", revision]);
+  const { folder } = await runSuiteOnServer(url, revision);
   return scenariosOf("server", revision).map((scenario) => verdictOf(scenario, folder, `server-${scenario.name}`));
 }
 

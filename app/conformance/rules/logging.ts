@@ -7,8 +7,9 @@ import type { Call, WireMessage } from "../../../protocol/traffic.ts";
 import { fail, type Outcome, pass } from "../outcome.ts";
 import { codeOf, declares, isAnswered, MADE_UP, paramsOf, resultOf } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
+import { logs, rerunForHooks } from "../run/reruns.ts";
 import type { Subject } from "../run/subject.ts";
-import { quickestRun, rerunIfQuick, type ToolRun } from "../run/tool-calls.ts";
+import { quickestRun } from "../run/tool-calls.ts";
 import { expectCode, isInBand, NEEDS_CALL, requestHeader, STATELESS } from "./shared.ts";
 import { harmlessMethods } from "./stateless.ts";
 
@@ -23,10 +24,6 @@ const SECRETS = [
 
 function severityOf(level: unknown): number {
   return LOG_LEVELS.indexOf(level as LogLevel);
-}
-
-function logs({ heard }: ToolRun): boolean {
-  return heard.some(({ method }) => method === LOG);
 }
 
 /** The stateless requests that a log message may belong to. */
@@ -46,7 +43,7 @@ function levelAskedIn(call: Call): unknown {
 /** Repeats whatever made the server log. */
 async function provokeLogs(server: Subject, meta: Record<string, unknown>): Promise<void> {
   const run = quickestRun(server, logs) ?? quickestRun(server, ({ isReadOnly }) => isReadOnly);
-  await rerunIfQuick(server, run, { meta });
+  await rerunForHooks(server, run, meta);
 }
 
 const declared = rule({
@@ -114,7 +111,7 @@ const levelRespected = rule({
       // "notice" is the level that a logging library is most likely to lack.
       for (const level of ["notice", "debug"])
         if (!resultOf(await server.request("logging/setLevel", { level }))) return undefined;
-      if (!quickestRun(server, logs)) await provokeLogs(server, {});
+      if (!quickestRun(server, logs)) await provokeLogs(server, {}).then(() => server.awaitLeftovers());
     }
     const hasLogged =
       (await server.session()).heard.slice(before).some(({ method }) => method === LOG) || quickestRun(server, logs);
@@ -199,4 +196,5 @@ const noSecrets = rule({
   },
 });
 
-export const LOGGING_RULES: Rule[] = [declared, onlyWhenAsked, levelRespected, invalidLevel, noSecrets];
+// The level that `levelRespected` sets has to stand while its call finishes.
+export const LOGGING_RULES: Rule[] = [declared, onlyWhenAsked, invalidLevel, levelRespected, noSecrets];

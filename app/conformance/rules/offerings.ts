@@ -185,8 +185,10 @@ const missingArgument = rule({
   stage: "hazardous",
   async probe(server) {
     const demanding = (await server.list("prompts")).filter((prompt) => requiredArgumentsOf(prompt).length > 0);
-    if (demanding.length > 0) await server.relist("prompts");
-    for (const { name } of demanding.slice(0, 5)) await server.request("prompts/get", { name, arguments: {} });
+    for (const { name } of demanding.slice(0, 5)) {
+      await server.relistIfUnknown("prompts", name);
+      await server.request("prompts/get", { name, arguments: {} });
+    }
   },
   onAnswer: answersTo("prompts/get", (call, { catalog }) => {
     const missing = requiredArgumentsOf(catalog.find("prompts", call.params?.name)).find(

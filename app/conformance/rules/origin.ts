@@ -68,9 +68,9 @@ const originStatus = rule({
       return notChecked("A page can't choose its Origin. Check through the relay or the command line.");
     const exchange = await sendHarmless(server, { Origin: FOREIGN_ORIGINS[0] });
     if (succeeded(exchange)) return notChecked("The server refuses no origin.");
-    return succeeded(await sendHarmless(server, {}))
-      ? expectStatus(exchange, 403, "a request from a foreign origin")
-      : undefined;
+    const outcome = expectStatus(exchange, 403, "a request from a foreign origin");
+    // Another refusal may have had nothing to do with the origin.
+    return outcome === pass || succeeded(await sendHarmless(server, {})) ? outcome : undefined;
   },
 });
 

@@ -8,16 +8,9 @@ import { nameOf } from "../describe.ts";
 import { fail, notApplicable, notChecked, type Outcome, pass } from "../outcome.ts";
 import { isAnswered, MADE_UP, paramsOf, resultOf, taskIn } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
+import { reportsProgress, rerunIfQuick } from "../run/reruns.ts";
 import type { Subject } from "../run/subject.ts";
-import {
-  attentiveMeta,
-  callOnce,
-  quickestRun,
-  quickestRuns,
-  rerunIfQuick,
-  runTool,
-  type ToolRun,
-} from "../run/tool-calls.ts";
+import { attentiveMeta, callOnce, quickestRun, quickestRuns, type ToolRun } from "../run/tool-calls.ts";
 import { isInBand, NEEDS_CALL, remember, utilityPage } from "./shared.ts";
 
 const PROGRESS = "notifications/progress";
@@ -39,13 +32,8 @@ const activeToken = rule({
   // After the probes of logging, which may have made the same call already.
   stage: "hazardous",
   async probe(server) {
-    const run = quickestRun(server, ({ heard }) => heard.some(({ method }) => method === PROGRESS));
-    if (!run) return;
-    const token = dig(run.calls[0]?.params, "_meta", "progressToken");
-    // A quick tool is also tried with the other type of token.
-    if (run.durationMs < 40)
-      await runTool(server, run, { meta: { progressToken: typeof token === "string" ? 0 : "7" } });
-    if (!server.ranWithoutToken.has(run.name)) await rerunIfQuick(server, run, {});
+    const run = quickestRun(server, reportsProgress);
+    if (run && !server.ranWithoutToken.has(run.name)) await rerunIfQuick(server, run, {});
   },
   onEntry({ messages }, { memory, conversation }) {
     const asked = memory(() => new Map<unknown, Call>());

@@ -5,7 +5,8 @@ import type { WireEntry } from "../../../protocol/wire-log.ts";
 import { nameOfExchange } from "../describe.ts";
 import { fail, type Outcome, pass } from "../outcome.ts";
 import { type Rule, rule } from "../rule.ts";
-import { quickestRun, rerunIfQuick } from "../run/tool-calls.ts";
+import { rerunIfQuick } from "../run/reruns.ts";
+import { quickestRun } from "../run/tool-calls.ts";
 import { isMcp, isStream, remember, requestHeader, SESSIONS } from "./shared.ts";
 import { isResumed } from "./streams.ts";
 

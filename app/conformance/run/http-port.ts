@@ -39,6 +39,7 @@ export class HttpPort {
   challenge: HttpExchange | undefined;
   /** How many sessions were asked for. A server with room for one has dropped the earlier ones. */
   openings = 0;
+  hasSentToken = false;
   readonly #wire: Wire;
   readonly #links: Record<"own" | "anonymous", HttpLink>;
   readonly #attempts = new WeakMap<AbortSignal | HttpExchange, Attempt>();
@@ -190,11 +191,11 @@ export class HttpPort {
   #noteResponse(exchange: HttpExchange): void {
     const { request, response, sent } = exchange;
     const issued = sent[0]?.method === "initialize" && headerValue(response?.headers ?? [], HEADER.sessionId);
+    this.hasSentToken ||= headerValue(request.headers, "authorization") !== undefined;
     if (response?.status === 401) this.challenge ??= exchange;
     if (issued) this.#sessions.set(issued, exchange);
-    if (sent[0]?.method === "initialize" || (request.method === "GET" && !exchange.conversation.initialize)) {
-      this.openings++;
-    }
+    const opens = sent[0]?.method === "initialize" || (request.method === "GET" && !exchange.conversation.initialize);
+    if (opens && ![401, 403].includes(response?.status ?? 0)) this.openings++;
     if (request.method === "DELETE" && isSuccess(response?.status ?? 0)) {
       this.#sessions.delete(headerValue(request.headers, HEADER.sessionId) ?? "");
     }

@@ -54,6 +54,7 @@ export class Probing {
       if (obstacle && !(isFinished && wire.judge.resultOf(rule, server.revision)))
         wire.record(rule, notChecked(obstacle));
     }
+    await server.awaitLeftovers();
   }
 
   /** `stopped` says why the run ended in this revision, if it did. `always` are reported if they failed, chosen or not. */

@@ -27,6 +27,8 @@ export interface Run {
 export interface ProbeRequestOptions extends RequestOptions {
   /** Silence, or a refusal outside JSON-RPC, is no fault here. */
   mayIgnore?: boolean;
+  /** If `waitMs` is not enough, the run goes on while the server works, until `awaitLeftovers`. */
+  leavesRunning?: boolean;
 }
 
 const MAX_REOPENINGS = 12;
@@ -68,10 +70,10 @@ export class Subject {
     return this.run.connector.port?.challenge;
   }
 
+  /** Whether requests have carried anything that a stranger's would lack. */
   get hasCredentials(): boolean {
-    const { target } = this.run.connector;
-    const names = "url" in target ? Object.keys(target.headers ?? {}) : [];
-    return this.wire.options.auth !== undefined || names.some((name) => name.toLowerCase() === "authorization");
+    const { target, port } = this.run.connector;
+    return Boolean(port?.hasSentToken) || ("url" in target && Object.keys(target.headers ?? {}).length > 0);
   }
 
   get harmlessMethod(): string {
@@ -151,8 +153,25 @@ export class Subject {
         call = await session.request(method, params, settings);
       }
     }
-    if (!isAnswered(call) && settings.waitMs !== 0) await this.#explain(call, session, options.mayIgnore);
+    if (isAnswered(call) || settings.waitMs === 0) return call;
+    if (!options.leavesRunning) await this.#explain(call, session, options.mayIgnore);
+    else {
+      // A server that it has killed, or that does one thing at a time, is sent nothing else yet.
+      const isResponsive = isAnswered(await watchdog.roundTrip(session));
+      watchdog.leftovers.push({ call, session });
+      if (!isResponsive) await this.awaitLeftovers();
+    }
     return call;
+  }
+
+  async awaitLeftovers(): Promise<void> {
+    const { leftovers } = this.run.watchdog;
+    for (let next = leftovers.pop(); next; next = leftovers.pop()) {
+      const { call, session } = next;
+      if (session !== this.#session) continue;
+      await session.awaitAnswer(call, this.wire.silenceMs);
+      if (!isAnswered(call)) await this.#explain(call, session, true);
+    }
   }
 
   /** Returns once the server has had its say on all that was sent before. */
@@ -178,6 +197,12 @@ export class Subject {
     const listing = await readList(kind, (method, params) => this.request(method, params), this.wire.options.limits);
     if (!this.#listings.has(kind)) this.#listings.set(kind, listing);
     return listing;
+  }
+
+  /** The rules hold a request to what was listed in the same conversation. */
+  async relistIfUnknown(kind: ListKind, key: unknown): Promise<void> {
+    const { conversation } = await this.session();
+    if (!conversation || !this.wire.notebook.on(conversation).catalog.find(kind, key)) await this.relist(kind);
   }
 
   async list(kind: ListKind): Promise<JsonObject[]> {

@@ -8,6 +8,7 @@ import { expandTemplate, variablesOf } from "../../../protocol/uri-template.ts";
 import { textOf } from "../describe.ts";
 import { MADE_UP, resultOf } from "../reading.ts";
 import { keysOf, spreadOver } from "./lists.ts";
+import { varyProgressToken } from "./reruns.ts";
 import type { Subject } from "./subject.ts";
 import { argumentsFor, borrowAnnotations, callableTools, runTool, SLOW_TOOL_MS, withInput } from "./tool-calls.ts";
 
@@ -114,6 +115,7 @@ async function callTools(server: Subject): Promise<void> {
   });
   for (const callable of callables.filter(({ isNamed }) => isNamed))
     server.toolRuns.push(await runTool(server, callable));
+  await varyProgressToken(server);
 }
 
 async function forSome<Item>(items: Item[], visit: (item: Item) => Promise<unknown>): Promise<void> {

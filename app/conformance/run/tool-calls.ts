@@ -65,12 +65,6 @@ export function argumentsFor(tool: JsonObject, optional = false): JsonObject {
   return isObject(sample) ? sample : {};
 }
 
-/** The rules hold a call to the schemas that were listed in the same conversation. */
-async function relistIfUnknown(server: Subject, { name }: Callable): Promise<void> {
-  const { conversation } = await server.session();
-  if (!conversation || !server.wire.notebook.on(conversation).catalog.find("tools", name)) await server.relist("tools");
-}
-
 /**
  * The oldest revision has no annotations, so a newer one is asked which tools only read. It comes before anything else,
  * because over stdio it takes another process, and what the first one listed or subscribed to would be lost.
@@ -104,7 +98,7 @@ function noteReadOnly(server: Subject, tools: JsonObject[]): Set<unknown> {
 /** One `tools/call`. */
 export async function callOnce(server: Subject, callable: Callable, options: ToolCallOptions = {}): Promise<Call> {
   const { name, tool, args, isNamed } = callable;
-  await relistIfUnknown(server, callable);
+  await server.relistIfUnknown("tools", name);
   const waitMs = Math.min(server.wire.timeoutMs, isNamed ? Number.POSITIVE_INFINITY : UNNAMED_TOOL_MS);
   const headerParams = headerParamsOf(tool.inputSchema).params;
   const params = { name, arguments: args, ...options.params };
@@ -113,8 +107,10 @@ export async function callOnce(server: Subject, callable: Callable, options: Too
 
 /** Calls a tool as a thorough client would: with progress and logs, answering its questions, and seeing a task through. */
 export async function runTool(server: Subject, callable: Callable, options?: ToolCallOptions): Promise<ToolRun> {
+  // What two calls say at once could not be told apart.
+  await server.awaitLeftovers();
   const session = await server.session();
-  await relistIfUnknown(server, callable);
+  await server.relistIfUnknown("tools", callable.name);
   const [startedAt, heardBefore] = [performance.now(), session.heard.length];
   const needsTask = taskSupportOf(server, callable.tool) === "required";
   const settings = options ?? { meta: attentiveMeta(server), params: needsTask ? { task: {} } : {} };
@@ -126,15 +122,6 @@ export async function runTool(server: Subject, callable: Callable, options?: Too
   const task = taskIn(calls.at(-1)?.response);
   if (task) await followTask(server, task);
   return { ...callable, calls, heard: session.heard.slice(heardBefore), durationMs: performance.now() - startedAt };
-}
-
-/** Calls a tool again, unless it took too long the first time. */
-export async function rerunIfQuick(
-  server: Subject,
-  run: ToolRun | undefined,
-  options?: ToolCallOptions,
-): Promise<void> {
-  if (run && run.durationMs < SLOW_TOOL_MS) await runTool(server, run, options);
 }
 
 /** Repeats a request with the input that it asks for, a few times at most. */

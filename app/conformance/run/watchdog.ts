@@ -11,6 +11,8 @@ import { isFromServer } from "./http-port.ts";
 import type { Session } from "./session.ts";
 
 export class Watchdog {
+  /** Calls of one tool that the run has not waited for. */
+  readonly leftovers: { call: Call; session: Session }[] = [];
   readonly #connector: Connector;
   /** Methods that have gone unanswered once, and get less time from then on. */
   readonly #ignored = new Set<string>();
@@ -87,8 +89,11 @@ export class Watchdog {
 
   #blame(culprit: Call | HttpExchange | undefined, what: string): string {
     const name = !culprit ? "the handshake" : "sent" in culprit ? nameOfExchange(culprit) : nameOf(culprit);
-    const message = `The server ${what} after ${name}.`;
-    this.#connector.wire.record(staysUp, fail(message, "a server that goes on answering", `it ${what}`, culprit));
+    const running = this.leftovers.map(({ call }) => call).filter(({ response }) => !response);
+    const other = running.find(({ request }) => request.http !== culprit);
+    const message = `The server ${what} after ${name}${other ? `, with ${nameOf(other)} still running` : ""}.`;
+    const failure = fail(message, "a server that goes on answering", `it ${what}`, culprit, ...running);
+    this.#connector.wire.record(staysUp, failure);
     return message;
   }
 }
