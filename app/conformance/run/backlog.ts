@@ -1,22 +1,27 @@
-const QUIET_MS = 2;
-/** The longest that an answer waits to be read while jobs are done. */
+/** Most answers of a local server come sooner, and work begun before them would only hold them up. */
+const QUIET_MS = 4;
+/** How long jobs may keep an answer from being read. */
 const SLICE_MS = 5;
 const MAX_JOBS = 1000;
 
-/** Jobs that can wait until the run is waiting anyway. They are done in order. */
+/** Jobs that are put off until the run is waiting anyway. They are done in order. */
 export class Backlog {
   readonly #jobs: (() => void)[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #isQuiet = false;
+  #busyUntil = 0;
   #failure: { error: unknown } | undefined;
 
   add(job: () => void): void {
-    this.#isQuiet = false;
     if (this.#jobs.push(job) > MAX_JOBS) this.#work(Number.POSITIVE_INFINITY);
-    else this.#timer ??= setTimeout(() => this.#onTimer(), QUIET_MS);
+    else this.#schedule();
   }
 
-  /** Does every job now. If one has thrown, so does this. */
+  /** Says that the run has just sent something. */
+  postpone(): void {
+    this.#busyUntil = performance.now() + QUIET_MS;
+  }
+
+  /** Does every job now. If one has ever thrown, so does this. */
   finish(): void {
     this.#work(Number.POSITIVE_INFINITY);
     if (this.#failure) throw this.#failure.error;
@@ -28,14 +33,18 @@ export class Backlog {
     this.#jobs.length = 0;
   }
 
-  #onTimer(): void {
-    if (this.#isQuiet) this.#work(performance.now() + SLICE_MS);
-    const delayMs = this.#isQuiet ? 0 : QUIET_MS;
-    this.#isQuiet = true;
-    this.#timer = this.#jobs.length > 0 ? setTimeout(() => this.#onTimer(), delayMs) : undefined;
+  #schedule(): void {
+    if (this.#timer !== undefined || this.#jobs.length === 0) return;
+    const onTimer = (): void => {
+      this.#timer = undefined;
+      if (performance.now() >= this.#busyUntil) this.#work(SLICE_MS);
+      this.#schedule();
+    };
+    this.#timer = setTimeout(onTimer, Math.max(0, Math.ceil(this.#busyUntil - performance.now())));
   }
 
-  #work(deadline: number): void {
+  #work(forMs: number): void {
+    const deadline = performance.now() + forMs;
     while (this.#jobs.length > 0 && performance.now() < deadline) {
       try {
         this.#jobs.shift()?.();

@@ -153,6 +153,7 @@ export class Wire {
       }
     }
     if (step.conversation) this.notebook.on(step.conversation).history.readEntry(step);
+    if (step.entry.kind === "http-request" || step.messages[0]?.from === "client") this.#backlog.postpone();
     const { checking } = this;
     this.#backlog.add(() => {
       this.#judge.checking = checking;
