@@ -45,12 +45,7 @@ export default defineConfig({
             entryFileNames: "[name].cjs",
             chunkFileNames: "[name]-[hash].cjs",
             minify: { compress: true, mangle: { keepNames: true } },
-            codeSplitting: {
-              groups: [
-                { name: "core", test: /app[\\/]cli[\\/](main|call)\.ts$/ },
-                { name: "checking", test: /app[\\/]cli[\\/]check\.ts$/ },
-              ],
-            },
+            codeSplitting: { groups: [{ name: "core", test: /app[\\/]cli[\\/](main|call)\.ts$/ }] },
           },
         },
       },

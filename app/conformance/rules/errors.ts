@@ -35,11 +35,11 @@ async function expectRefusal(server: Subject, content: unknown, code: number, wh
     replies.push(...messages.filter(({ from, kind }) => from === "server" && (kind === "error" || kind === "result")));
   });
   const { http, messages } = await session.deliver(content, { waitMs: server.wire.patienceMs * 2 });
-  await server.settle().finally(stopListening);
   const [sent] = messages;
-  const reply = replies.find(({ call, conversation }) =>
-    call ? call === sent?.call : conversation === sent?.conversation,
-  );
+  const findReply = (): WireMessage | undefined =>
+    replies.find(({ call, conversation }) => (call ? call === sent?.call : conversation === sent?.conversation));
+  await server.settle(findReply).finally(stopListening);
+  const reply = findReply();
   const status = http?.response?.status ?? 200;
   if (dig(reply?.value, "error", "code") === code || (!reply && status === 400)) return pass;
   if (session.hasEnded || isTurnedAway(http) || isSessionGone(http)) return undefined;

@@ -74,8 +74,7 @@ function questionRule(
 function askAgain(offer: "none" | "basic", picks: (question: Question) => unknown): Rule["probe"] {
   return async (server: Subject): Promise<void> => {
     const runs = server.toolRuns.filter((run) => questionsOf(run).some(picks));
-    const usual = await server.session();
-    const heard = [...usual.heard, ...server.questioned.flatMap(({ response }) => response ?? [])];
+    const heard = [...server.heard, ...server.questioned.flatMap(({ response }) => response ?? [])];
     if (runs.length === 0 && !heard.flatMap(questionsIn).some(picks)) return;
     await server.asClient(offer, async () => {
       for (const run of runs.slice(0, 10)) await runTool(server, run, {});

@@ -191,7 +191,7 @@ const acceptsBatches = rule({
     ]);
     const answered = (): number =>
       messages.filter(({ call, id }) => call?.response?.id?.toString() === id?.toString()).length;
-    if (server.transport !== "http") await server.settle();
+    if (server.transport !== "http") await server.settle(() => answered() === 2);
     // Other transports have just answered a later request, so the batch would not be far behind.
     const isOver = (): unknown =>
       answered() === 2 || (http?.end && (server.transport === "http" || !isSuccess(http.response?.status ?? 0)));

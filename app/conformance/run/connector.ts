@@ -28,7 +28,6 @@ export interface Opened {
 }
 
 const HANDLER_URL = "http://localhost/mcp";
-const EARLY_LINE_MS = 20;
 
 /** Opens sessions with one server, and closes all of them again. */
 export class Connector {
@@ -67,11 +66,6 @@ export class Connector {
   /** Ends the handshake. */
   async confirm(session: Session): Promise<void> {
     const { wire, transport } = this;
-    const { http } = session.opening?.request ?? {};
-    // A request that the server sends too early has to arrive before the notification goes out.
-    // The only round trip so far may include the start of a process, which says nothing about the next line.
-    const waitMs = transport === "stdio" ? EARLY_LINE_MS : wire.graceMs / 2;
-    await wire.until(() => transport === "http" && http?.end, waitMs);
     await session.notify("notifications/initialized", undefined, { waitMs: wire.silenceMs });
     if (transport === "http") session.stream = await session.listen();
   }

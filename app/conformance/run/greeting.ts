@@ -24,6 +24,7 @@ export interface Greeting {
   session?: Session;
 }
 
+const EARLY_LINE_MS = 20;
 const DATE = /^\d{4}-\d\d-\d\d$/;
 const DECLINING_CODES: unknown[] = [
   ErrorCode.invalidParams,
@@ -70,9 +71,17 @@ async function initialize(server: Subject, waitMs: number): Promise<Greeting> {
   if (isVersion ? version !== server.revision : spoken.length > 0) {
     return { ...greeting, status: "declined", got: `the counter-offer ${textOf(version)}` };
   }
+  await awaitEarlyRequests(server, session);
   await connector.confirm(session);
   server.capabilities = await capabilitiesOf(call, session);
   return { ...greeting, status: "spoken" };
+}
+
+/** A request that the server sends too early has to arrive before the handshake is ended. */
+async function awaitEarlyRequests({ wire, transport }: Subject, { opening }: Session): Promise<void> {
+  // The only round trip so far may include the start of a process, which says nothing about the next line.
+  const waitMs = transport === "stdio" ? EARLY_LINE_MS : wire.graceMs / 2;
+  await wire.until(() => transport === "http" && opening?.request.http?.end, waitMs);
 }
 
 async function discover(server: Subject, waitMs: number): Promise<Greeting> {

@@ -2,7 +2,7 @@ import { isSuccess, mediaTypeOf, SSE_TYPE } from "../../../protocol/http.ts";
 import { dig, type JsonObject } from "../../../protocol/json.ts";
 import { LISTS, type ListKind, type ServerCapabilities } from "../../../protocol/messages.ts";
 import { has, type Revision, type TransportKind } from "../../../protocol/revisions.ts";
-import type { Call, HttpExchange } from "../../../protocol/traffic.ts";
+import type { Call, HttpExchange, WireMessage } from "../../../protocol/traffic.ts";
 import { nameOf, statusLine } from "../describe.ts";
 import { declares, isAnswered, isSessionGone, isTurnedAway } from "../reading.ts";
 import { type Connector, type OpenOptions, wasAccepted } from "./connector.ts";
@@ -48,6 +48,7 @@ export class Subject {
   /** What kept the current probe from seeing something, if anything did. */
   obstacle: string | undefined;
   #session: Session | undefined;
+  readonly #adopted = new Set<Session>();
   #openingsSeen = 0;
   #reopenings = 0;
   readonly #listings = new Map<ListKind, Listing>();
@@ -76,6 +77,11 @@ export class Subject {
     return Boolean(port?.hasSentToken) || ("url" in target && Object.keys(target.headers ?? {}).length > 0);
   }
 
+  /** The server's requests and notifications, also in sessions that have ended. */
+  get heard(): WireMessage[] {
+    return [...this.#adopted].flatMap(({ heard }) => heard);
+  }
+
   get harmlessMethod(): string {
     return this.run.watchdog.harmlessMethod(this.revision);
   }
@@ -93,6 +99,7 @@ export class Subject {
 
   adopt(session: Session): void {
     this.#session = session;
+    this.#adopted.add(session);
     this.#openingsSeen = this.run.connector.port?.openings ?? 0;
   }
 
@@ -174,11 +181,11 @@ export class Subject {
     }
   }
 
-  /** Returns once the server has had its say on all that was sent before. */
-  async settle(): Promise<void> {
+  /** Returns once the server has had its say on all that was sent before. `hasSpoken` may tell that sooner. */
+  async settle(hasSpoken: () => unknown = () => false): Promise<void> {
     const session = this.#session;
     if (this.transport === "http" || !session) return this.recover();
-    if (await this.#examine(session)) await this.wire.pause(this.wire.graceMs);
+    if (await this.#examine(session)) await this.wire.until(hasSpoken, this.wire.graceMs);
   }
 
   /** Makes sure that the last probe left the server standing. */
