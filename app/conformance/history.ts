@@ -80,5 +80,7 @@ export function isMalformed({ kind, value }: WireMessage): boolean {
 
 /** What a client sends as a matter of course is the last thing to suspect of a crash. */
 export function isRoutine(message: WireMessage | undefined): boolean {
-  return ROUTINE.has(message?.method ?? "");
+  if (!message || !ROUTINE.has(message.method ?? "") || message.inBatch || isMalformed(message)) return false;
+  const { id = 1 } = message;
+  return typeof id === "number" && id > 0 && id < 2 ** 31;
 }

@@ -15,6 +15,13 @@ it.each(REVISIONS)("refuses null for an optional string in %s, with each path", 
   ]);
 });
 
+it("says the same once a schema has been used enough to be compiled", () => {
+  const content = [{ type: "text", text: 5, annotations: { priority: 2 } }, { type: "image" }];
+  const verdicts = Array.from({ length: 600 }, () => called("2025-03-26", ...content));
+  expect(verdicts[0]).toHaveLength(4);
+  expect(verdicts.at(-1)).toEqual(verdicts[0]);
+});
+
 it("knows each revision's content types", () => {
   const link = { type: "resource_link", uri: "shop:1", name: "n" };
   expect(called("2025-06-18", link)).toEqual([]);

@@ -1,10 +1,12 @@
 import { describe, expect, it } from "vitest";
 import { changed, isEventStream, mapText } from "../../../mock-server/faults/http-edits.ts";
+import { findFault } from "../../../mock-server/faults/registry.ts";
+import { Switchboard } from "../../../mock-server/faults/switchboard.ts";
 import { createReferenceServer } from "../../../mock-server/reference/index.ts";
 import { createServer } from "../../../mock-server/server.ts";
 import { createHandler } from "../../../mock-server/transports/http/handler.ts";
 import { inMemorySpawn } from "../../../mock-server/transports/spawn.ts";
-import { failuresOf } from "../matrix.support.ts";
+import { checkReference, failuresOf } from "../matrix.support.ts";
 import { runCheck } from "./check.ts";
 
 const revision = "2025-11-25";
@@ -186,6 +188,39 @@ describe("a difficult server", () => {
     expect(statusOf(report, "http/ended-session-is-404").status).toBe("pass");
   });
 
+  it.each([
+    ["an id of 0", ({ body }) => body.includes('"id":0,')],
+    ["a null id", ({ body }) => body.includes('"id":null,')],
+    ["a bad version header", ({ headers }) => headers.some(([, value]) => value === "not-a-version")],
+    ["a foreign origin", ({ headers }) => headers.some(([, value]) => value.endsWith(".invalid"))],
+  ])("has its death laid to the ping with %s", async (_, kills) => {
+    let isDead = false;
+    const handler = createHandler(shop());
+    const fragile = async (request) => {
+      isDead ||= kills({ body: await request.clone().text(), headers: [...request.headers] });
+      return isDead ? new Response("Bad gateway", { status: 502 }) : handler(request);
+    };
+    const { message, evidence } = statusOf(await runCheck(fragile, { revision }), "lifecycle/stays-up");
+    expect(message).toMatch(/^The server stopped answering after .*ping/);
+    expect(evidence.filter(({ kind }) => kind === "http-request").map(kills)).toEqual([true]);
+  });
+
+  it.each(['"id":0,', '"id":null,'])("has its exit laid to the line with %s", async (text) => {
+    const server = shop();
+    const faults = new Switchboard(server);
+    const stdin = (line, process) => {
+      if (!line.includes(text)) return undefined;
+      queueMicrotask(() => process.crash(1));
+      return null;
+    };
+    faults.add({ id: "fragile", summary: "Crashes.", group: "spec", start: () => ({ stdin }) });
+    const spawn = faults.wrapSpawn(inMemorySpawn(server));
+    const { evidence } = statusOf(await runCheck({ command: "fragile" }, { spawn, revision }), "lifecycle/stays-up");
+    expect(evidence.filter(({ stream }) => stream === "stdin")).toMatchObject([
+      { text: expect.stringContaining(text) },
+    ]);
+  });
+
   it("is an error, not a report, if it isn't an MCP server or lacks the revision", async () => {
     await expect(runCheck(() => new Response("<html>", { status: 404 }))).rejects.toMatchObject({ kind: "http" });
     await expect(runCheck(() => Response.json({ status: "ok" }))).rejects.toMatchObject({ kind: "protocol" });
@@ -202,6 +237,29 @@ describe("a run", () => {
     await runCheck(createHandler(server), { revision, onProgress: (step) => steps.push(step) });
     expect(steps.map(({ done }) => done)).toEqual(Array.from({ length: steps[0].total }, (_, index) => index));
     expect(server.clients).toEqual([]);
+  });
+
+  it("tells each failing rule once in each revision, as the report has it", async () => {
+    const told = [];
+    const onFinding = ({ rule, revision, message }) => told.push({ rule, revision, message });
+    const report = await checkReference(findFault("ping-says-pong"), "http", { onFinding });
+    expect(told).toHaveLength(4);
+    expect(report.results.filter(({ status }) => status === "fail")).toMatchObject(told.toReversed());
+  });
+
+  it.each([
+    ["nothing", {}, undefined, 0],
+    ["a token", {}, "Bearer t", 1],
+    ["a header of the user's", { "X-Api-Key": "k" }, undefined, 1],
+  ])("tries to connect as a stranger only if it has sent more than one would: %s", async (_, headers, token, extra) => {
+    const openings = async (target, auth) => {
+      let count = 0;
+      const handler = around(createHandler(shop()), (method) => void (method === "initialize" && count++));
+      await runCheck({ url: "http://localhost/mcp", handler, ...target }, { revision, auth });
+      return count;
+    };
+    const auth = { authorization: () => token, onChallenge: async () => false };
+    expect(await openings({ headers }, auth)).toBe((await openings({})) + extra);
   });
 
   it.each(["http", "stdio"])("can be stopped over %s, and still cleans up", async (transport) => {

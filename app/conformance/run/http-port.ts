@@ -19,6 +19,8 @@ export interface HttpProbe {
   anonymous?: boolean;
   /** A 401 or 403 is what the probe is after, so it starts no sign-in. */
   expectsRefusal?: boolean;
+  /** Whether it is above suspicion if the server dies. By default, its message tells. */
+  isRoutine?: boolean;
 }
 
 interface Attempt {
@@ -78,7 +80,10 @@ export class HttpPort {
 
   /** The request most likely to have brought the server down. */
   get culprit(): HttpExchange | undefined {
-    return this.#firstUnanswered ?? this.#lastAnswered;
+    const [answered, unanswered] = [this.#lastAnswered, this.#firstUnanswered];
+    // A response that broke off shows that the server was gone before the next request was sent.
+    const wasGone = answered?.end?.outcome === "failed" && answered.end.seq < (unanswered?.request.seq ?? 0);
+    return wasGone ? answered : (unanswered ?? answered);
   }
 
   /** Why an exchange failed, or why its 401 or 403 could not be met. */
@@ -145,7 +150,8 @@ export class HttpPort {
       if (attempt.isSettled || (exchange && exchange === attempt.exchange && !exchange.end)) break;
     }
     const exchange = this.#exchangeOf(attempt);
-    if (exchange.conversation.transport === "sse" || !probe.url || probe.url === this.url) this.#noteHealth(exchange);
+    if (exchange.conversation.transport === "sse" || !probe.url || probe.url === this.url)
+      this.#noteHealth(exchange, probe);
     return exchange;
   }
 
@@ -201,10 +207,10 @@ export class HttpPort {
     }
   }
 
-  #noteHealth(exchange: HttpExchange): void {
+  #noteHealth(exchange: HttpExchange, probe: HttpProbe): void {
     this.#isInDoubt = !isFromServer(exchange);
     if (!this.#isInDoubt) this.#firstUnanswered = undefined;
-    if (isRoutine(exchange.sent[0])) return;
+    if (probe.isRoutine ?? isRoutine(exchange.sent[0])) return;
     const error = this.errorOf(exchange);
     const wasRefused = error instanceof ConnectionError && error.details.code === "ECONNREFUSED";
     if (!this.#isInDoubt) this.#lastAnswered = exchange;

@@ -3,7 +3,7 @@ import { HEADER, headerValue, isSuccess, isWebUrl, JSON_TYPE, SSE_TYPE } from ".
 import { recordSpawn } from "../../../protocol/recorder.ts";
 import type { CommandLine, ServerProcess, Spawn } from "../../../protocol/stdio.ts";
 import type { Conversation, HttpExchange, WireMessage } from "../../../protocol/traffic.ts";
-import type { HttpPort } from "./http-port.ts";
+import type { HttpPort, HttpProbe } from "./http-port.ts";
 import type { Wire } from "./wire.ts";
 
 export interface Sent {
@@ -12,11 +12,10 @@ export interface Sent {
   http?: HttpExchange;
 }
 
-export interface Delivery {
+export interface Delivery extends Pick<HttpProbe, "expectsRefusal" | "isRoutine"> {
   headers: Record<string, string>;
   /** How long HTTP may take to begin its response. With 0, nothing is waited for. */
   waitMs: number;
-  expectsRefusal?: boolean;
 }
 
 export interface Link {
@@ -44,8 +43,8 @@ export class PostLink implements Link {
     return this.#stream?.conversation;
   }
 
-  async send(body: string, { headers, waitMs, expectsRefusal }: Delivery): Promise<Sent> {
-    const probe = { method: "POST", url: this.#url, headers, body, expectsRefusal };
+  async send(body: string, { waitMs, ...delivery }: Delivery): Promise<Sent> {
+    const probe = { method: "POST", url: this.#url, body, ...delivery };
     const http = await (waitMs === 0 ? this.#port.start(probe) : this.#port.send(probe, waitMs));
     return { messages: http.sent, http };
   }

@@ -8,17 +8,16 @@ import { type HeaderParam, routingHeaders } from "../../../protocol/routing-head
 import type { Call, Conversation, HttpExchange, TrafficStep, WireMessage } from "../../../protocol/traffic.ts";
 import { payloadOf } from "../../../protocol/wire-log.ts";
 import { overlay } from "../../client/http-link.ts";
-import type { HttpPort } from "./http-port.ts";
+import type { HttpPort, HttpProbe } from "./http-port.ts";
 import { type Link, POST_HEADERS, type Sent, sessionIdOf } from "./links.ts";
 import { answerTo, capabilitiesFor, type Offer } from "./stand-in.ts";
 import type { Wire } from "./wire.ts";
 
-export interface SendOptions {
+export interface SendOptions extends Pick<HttpProbe, "expectsRefusal" | "isRoutine"> {
   /** Laid over the usual ones. `undefined` takes one away. */
   headers?: Record<string, string | undefined>;
   /** By default, the run's time-out. With 0, nothing is waited for. */
   waitMs?: number;
-  expectsRefusal?: boolean;
 }
 
 export interface RequestOptions extends SendOptions {
@@ -104,7 +103,8 @@ export class Session {
     const usual =
       transport === "sse" ? { "Content-Type": JSON_TYPE } : { ...POST_HEADERS, ...this.headers, ...routing };
     const text = typeof content === "string" ? content : stringifyJson(content);
-    const sent = await this.link.send(text, { headers: overlay(usual, headers), waitMs, expectsRefusal });
+    const isRoutine = Object.keys(headers).length > 0 || options.meta ? false : options.isRoutine;
+    const sent = await this.link.send(text, { headers: overlay(usual, headers), waitMs, expectsRefusal, isRoutine });
     this.#conversation ??= sent.http?.conversation;
     return sent;
   }

@@ -41,7 +41,7 @@ export class Watchdog {
       });
       if (showsLife(call, session) || session.hasEnded) return call;
     }
-    return session.request("tools/list", undefined, { waitMs });
+    return session.request("tools/list", undefined, { waitMs, isRoutine: true });
   }
 
   /** Whether the session still answers. If the server as a whole doesn't, and can't be restarted, the run stops. */
