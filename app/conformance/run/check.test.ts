@@ -87,6 +87,12 @@ describe("calling tools", () => {
     });
   });
 
+  it("tries wrong arguments on a server without sessions too, after other handshakes", async () => {
+    const report = await runCheck(createHandler(reference(), { sessions: false }), { revision });
+    for (const id of ["tools/validates-input", "prompts/missing-argument"])
+      expect(statusOf(report, id).status, id).toBe("pass");
+  });
+
   it("calls a named tool once, with the given arguments", async () => {
     const calls = [];
     const report = await runCheck(createHandler(shop(calls)), {

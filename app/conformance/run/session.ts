@@ -105,7 +105,8 @@ export class Session {
     const text = typeof content === "string" ? content : stringifyJson(content);
     const isRoutine = Object.keys(headers).length > 0 || options.meta ? false : options.isRoutine;
     const sent = await this.link.send(text, { headers: overlay(usual, headers), waitMs, expectsRefusal, isRoutine });
-    this.#conversation ??= sent.http?.conversation;
+    // With no session id, a request belongs to whichever handshake came last.
+    if (!this.#conversation || (this.opening && !this.sessionId)) this.#conversation = sent.http?.conversation;
     return sent;
   }
 
