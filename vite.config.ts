@@ -82,6 +82,7 @@ export default defineConfig({
     root,
     // Many tests wait on a process or a timer, so there is no need to leave a core free.
     maxWorkers: "100%",
+    globalSetup: "e2e/support/temp-root.ts",
     projects: [
       { test: { name: "unit", root, include: ["{protocol,mock-server,app}/**/*.test.{ts,tsx}"], testTimeout: 30_000 } },
       { test: { name: "e2e", root, include: ["e2e/**/*.test.ts"], exclude: ["e2e/slow/**"], testTimeout: 60_000 } },

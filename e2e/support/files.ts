@@ -9,7 +9,7 @@ process.on("exit", () => {
 });
 
 export function tempFolder(): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "mcpscope-")));
+  const folder = realpathSync(mkdtempSync(join(process.env.MCPSCOPE_TEST_TEMP ?? tmpdir(), "mcpscope-")));
   folders.push(folder);
   return folder;
 }
