@@ -4,14 +4,19 @@ ensureBuild();
 ensureChromium();
 
 const vitest = [tool("vitest"), "run"];
+const playwright = [tool("@playwright/test", "playwright"), "test"];
+const [kind, ...filters] = process.argv.slice(2);
 const stages =
-  process.argv[2] === "slow"
-    ? { "slow tests": [...vitest, "--project", "slow", ...process.argv.slice(3)] }
+  kind === "slow"
+    ? {
+        "slow tests": [...vitest, "--project", "slow", ...filters],
+        ...(filters.length === 0 && { "slow browser tests": [...playwright, "--project", "slow"] }),
+      }
     : {
         lint: [tool("@biomejs/biome", "biome"), "check", "--error-on-warnings"],
         types: [tool("typescript", "tsc")],
         "unit and peer tests": [...vitest, "--project", "unit", "--project", "e2e"],
-        "browser tests": [tool("@playwright/test", "playwright"), "test"],
+        "browser tests": [...playwright, "--project", "quick"],
       };
 
 // Every stage runs, so that one run shows all that is wrong.
