@@ -162,7 +162,7 @@ const ping = rule({
   fix: "Answer `ping` with `{}`.",
   faults: ["ping-says-pong", "no-ping"],
   yieldsTo: ["jsonrpc/envelope", "jsonrpc/same-id"],
-  probe: async (server) => void (await server.request("ping")),
+  probe: async (server) => void (await server.anyAnswer("ping")),
   onAnswer: answersTo("ping", (call) => {
     const result = dig(call.response.value, "result");
     const extra = isObject(result)

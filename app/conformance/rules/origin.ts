@@ -5,6 +5,7 @@ import type { HttpExchange } from "../../../protocol/traffic.ts";
 import { nameOfExchange, statusLine } from "../describe.ts";
 import { fail, notChecked, pass } from "../outcome.ts";
 import { type Rule, rule } from "../rule.ts";
+import type { Subject } from "../run/subject.ts";
 import { sendHarmless, succeeded } from "./http.ts";
 import { expectStatus, requestHeader } from "./shared.ts";
 
@@ -14,6 +15,10 @@ const SECURITY = {
 };
 /** The second gets past a check that only looks at how an origin begins. */
 const FOREIGN_ORIGINS = ["https://mcpscope-check.invalid", "http://localhost.mcpscope-check.invalid"];
+
+function sendFrom(server: Subject, Origin: string): Promise<HttpExchange> {
+  return server.once(`${server.revision} from ${Origin}`, () => sendHarmless(server, { Origin }));
+}
 
 const origin = rule({
   id: "http/origin-validated",
@@ -29,7 +34,7 @@ const origin = rule({
     if (server.wire.options.restrictedFetch)
       return notChecked("A page can't choose its Origin. Check through the relay or the command line.");
     const exchanges: HttpExchange[] = [];
-    for (const Origin of FOREIGN_ORIGINS) exchanges.push(await sendHarmless(server, { Origin }));
+    for (const Origin of FOREIGN_ORIGINS) exchanges.push(await sendFrom(server, Origin));
     const session = await server.session();
     const headers = { Origin: FOREIGN_ORIGINS[0] as string };
     if (!exchanges.some(succeeded) && has(server.revision, "handshake") && server.transport === "http") {
@@ -66,7 +71,7 @@ const originStatus = rule({
   async probe(server) {
     if (server.wire.options.restrictedFetch)
       return notChecked("A page can't choose its Origin. Check through the relay or the command line.");
-    const exchange = await sendHarmless(server, { Origin: FOREIGN_ORIGINS[0] });
+    const exchange = await sendFrom(server, FOREIGN_ORIGINS[0] as string);
     if (succeeded(exchange)) return notChecked("The server refuses no origin.");
     const outcome = expectStatus(exchange, 403, "a request from a foreign origin");
     // Another refusal may have had nothing to do with the origin.

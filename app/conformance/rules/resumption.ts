@@ -69,7 +69,7 @@ const replaysOwnStream = rule({
   stage: "hazardous",
   async probe(server) {
     const session = await server.session();
-    const calls = [await server.request("ping"), ...server.toolRuns.map(({ calls: [call] }) => call)];
+    const calls = [await server.anyAnswer("ping"), ...server.toolRuns.map(({ calls: [call] }) => call)];
     const own = calls.filter((call) => call?.request.conversation === session.conversation);
     const id = own.map((call) => call?.request.http?.frames.find((frame) => frame.id)?.id).find(Boolean);
     if (id === undefined) return undefined;

@@ -71,13 +71,12 @@ const streamEnds = rule({
     const streamed = [
       ...server.toolRuns.flatMap(({ calls }) => calls),
       ...(await server.listing("tools")).pages,
-      await server.request(server.harmlessMethod),
+      await server.anyAnswer(),
     ];
     const exchanges = streamed.flatMap(({ request: { http }, response }) =>
       http && response?.http === http && isStream(http) ? [http] : [],
     );
-    const last = exchanges.at(-1);
-    await server.wire.until(() => !last || last.end, server.wire.patienceMs);
+    await server.wire.until(() => exchanges.every(({ end }) => end), server.wire.patienceMs);
     const open = exchanges.find(({ end }) => !end || end.outcome === "aborted");
     return open
       ? fail(
@@ -86,7 +85,7 @@ const streamEnds = rule({
           "an open stream",
           open,
         )
-      : last && pass;
+      : exchanges[0] && pass;
   },
 });
 

@@ -47,6 +47,8 @@ export class Session {
   opening: Call | undefined;
   /** The GET stream of Streamable HTTP, whatever came of asking for it. */
   stream: HttpExchange | undefined;
+  /** The latest ping with nothing unusual about it. */
+  lastPing: Call | undefined;
   /** The requests and notifications that the server has sent. */
   readonly heard: WireMessage[] = [];
   readonly #setup: SessionSetup;
@@ -128,6 +130,7 @@ export class Session {
   async request(method: string, params?: JsonObject, options: RequestOptions = {}): Promise<Call> {
     const { messages } = await this.send(this.message(method, params, options), options);
     const call = messages[0]?.call as Call;
+    if (method === "ping" && options.id === undefined && !options.headers) this.lastPing = call;
     if (options.waitMs !== 0) await this.awaitAnswer(call, options.waitMs);
     return call;
   }

@@ -171,6 +171,12 @@ export class Subject {
     return call;
   }
 
+  /** For a probe that needs only some answer: the session's latest ping will do. */
+  async anyAnswer(method: string = this.harmlessMethod): Promise<Call> {
+    const { lastPing } = await this.session();
+    return method === "ping" && lastPing && isAnswered(lastPing) ? lastPing : this.request(method);
+  }
+
   async awaitLeftovers(): Promise<void> {
     const { leftovers } = this.run.watchdog;
     for (let next = leftovers.pop(); next; next = leftovers.pop()) {
