@@ -1,10 +1,10 @@
 // The pieces that all the message schemas are made of. An object's unknown keys are always legal.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { isObject } from "../json.ts";
 import { oneOf } from "../problem.ts";
 import { type Feature, has, type Revision } from "../revisions.ts";
 
-export type Shape = Record<string, z.ZodType>;
+export type Shape = Record<string, z.ZodMiniType>;
 
 // zod would otherwise try `new Function`, which a page's CSP reports as a violation.
 if ("document" in globalThis) z.config({ jitless: true });
@@ -24,22 +24,22 @@ export const identifier = z.custom((value) => typeof value === "string" || isInt
 export const anyObject = z.custom(isObject, "an object");
 export const anyValue = z.custom((value) => value !== undefined, "any value");
 
-export function object(required: Shape, optional: Shape = {}): z.ZodObject {
-  const optionals = Object.entries(optional).map(([key, schema]) => [key, schema.optional()]);
+export function object(required: Shape, optional: Shape = {}): z.ZodMiniObject {
+  const optionals = Object.entries(optional).map(([key, schema]) => [key, z.optional(schema)]);
   return z.object({ ...Object.fromEntries(optionals), ...required });
 }
 
-export function mapOf(value: z.ZodType): z.ZodType {
+export function mapOf(value: z.ZodMiniType): z.ZodMiniType {
   return z.record(text, value);
 }
 
 /** One of several objects, told apart by the value of `key`. */
-export function tagged(key: string, variants: Shape): z.ZodType {
+export function tagged(key: string, variants: Shape): z.ZodMiniType {
   const options = Object.entries(variants).map(([tag, schema]) =>
-    (schema as z.ZodObject).extend({ [key]: z.literal(tag) }),
+    z.object({ ...(schema as z.ZodMiniObject).shape, [key]: z.literal(tag) }),
   );
   const expected = oneOf(Object.keys(variants).map((tag) => JSON.stringify(tag)));
-  return z.discriminatedUnion(key, options as [z.ZodObject], expected);
+  return z.discriminatedUnion(key, options as [z.ZodMiniObject], expected);
 }
 
 /** Gives a shape in the revisions that have a feature, and `otherwise` in the rest. */

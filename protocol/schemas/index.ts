@@ -1,5 +1,5 @@
 // Judges messages by each revision's schema. No problems means valid. Unknown keys and unknown methods are legal.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { dig, isObject } from "../json.ts";
 import { kindOf } from "../jsonrpc.ts";
 import { type Problem, problemAt } from "../problem.ts";
@@ -66,7 +66,7 @@ export function checkMessage(
   return [...envelope, ...inner.filter(({ pointer }) => !envelope.some((outer) => outer.pointer === pointer))];
 }
 
-function resultSchemaOf(revision: Revision, method: string, result: unknown, params: unknown): z.ZodType {
+function resultSchemaOf(revision: Revision, method: string, result: unknown, params: unknown): z.ZodMiniType {
   const schemas = schemasOf(revision);
   if (has(revision, "resultType")) {
     const resultType = dig(result, "resultType");

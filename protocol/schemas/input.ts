@@ -1,5 +1,5 @@
 // What a server may ask of a client, and the answers: sampling, elicitation and roots.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { has, type Revision } from "../revisions.ts";
 import {
   anyObject,
@@ -21,10 +21,10 @@ export interface InputSchemas {
   /** By method. */
   params: Shape;
   results: Shape;
-  urlElicitation: z.ZodType;
+  urlElicitation: z.ZodMiniType;
   /** The `inputRequests` and `inputResponses` of a round trip. */
-  requests: z.ZodType;
-  responses: z.ZodType;
+  requests: z.ZodMiniType;
+  responses: z.ZodMiniType;
 }
 
 /** `requestMeta` is what the revision allows on any request that a server sends. */
@@ -98,7 +98,7 @@ export function inputOf(revision: Revision, things: Things, requestMeta: Shape):
     "elicitation/create": object({ params: elicitation }),
   });
   return {
-    params: { "sampling/createMessage": sampling, "roots/list": roots.optional(), "elicitation/create": elicitation },
+    params: { "sampling/createMessage": sampling, "roots/list": z.optional(roots), "elicitation/create": elicitation },
     results,
     urlElicitation,
     requests: mapOf(request),
@@ -107,10 +107,10 @@ export function inputOf(revision: Revision, things: Things, requestMeta: Shape):
 }
 
 /** One property of an elicitation form: the small part of JSON Schema that every client can draw. */
-function formFieldOf(revision: Revision): z.ZodType {
+function formFieldOf(revision: Revision): z.ZodMiniType {
   // Defaults, titled choices and multiple choice arrived together with URL elicitation.
   const isRich = has(revision, "urlElicitation");
-  const field = (type: string[], required: Shape, optional: Shape, initial: z.ZodType): z.ZodType =>
+  const field = (type: string[], required: Shape, optional: Shape, initial: z.ZodMiniType): z.ZodMiniType =>
     object(
       { type: z.literal(type), ...required },
       { title: text, description: text, ...optional, ...((isRich || initial === flag) && { default: initial }) },

@@ -1,5 +1,5 @@
 // The params and the result of every method, for one revision.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { ErrorCode } from "../jsonrpc.ts";
 import { LISTS, LOG_LEVELS, META } from "../messages.ts";
 import { has, type Revision } from "../revisions.ts";
@@ -28,10 +28,10 @@ export interface MessageSchemas {
   results: Shape;
   errorData: Shape;
   /** The result of a method that has no schema of its own. */
-  anyResult: z.ZodType;
+  anyResult: z.ZodMiniType;
   /** Results that stand in for the final one. */
-  inputRequired: z.ZodType;
-  taskCreated: z.ZodType;
+  inputRequired: z.ZodMiniType;
+  taskCreated: z.ZodMiniType;
 }
 
 export const errorObject = object({ code: integer, message: text });
@@ -67,9 +67,9 @@ const subscriptionFilter = object(
 );
 
 /** Params that have no required field may be left out altogether. */
-function params(required: Shape, optional: Shape): z.ZodType {
+function params(required: Shape, optional: Shape): z.ZodMiniType {
   const schema = object(required, optional);
-  return Object.keys(required).length > 0 ? schema : schema.optional();
+  return Object.keys(required).length > 0 ? schema : z.optional(schema);
 }
 
 function requestsOf(revision: Revision, things: Things, input: InputSchemas, progressMeta: Shape): Shape {
@@ -78,7 +78,7 @@ function requestsOf(revision: Revision, things: Things, input: InputSchemas, pro
     { [META.protocolVersion]: text, [META.clientCapabilities]: things.clientCapabilities },
     { [META.clientInfo]: things.implementation, [META.logLevel]: logLevel, progressToken: identifier },
   );
-  const request = (required: Shape, optional: Shape = {}): z.ZodType =>
+  const request = (required: Shape, optional: Shape = {}): z.ZodMiniType =>
     params({ ...required, ...when("handshake", {}, { _meta: statelessMeta }) }, { ...optional, ...progressMeta });
   const retry = when("inputRequired", { inputResponses: input.responses, requestState: text });
   const page = request({}, { cursor: text });
@@ -121,7 +121,8 @@ function requestsOf(revision: Revision, things: Things, input: InputSchemas, pro
 function notificationsOf(revision: Revision, input: InputSchemas): Shape {
   const when = whenIn(revision);
   const meta = { _meta: object({}, when("listen", { [META.subscriptionId]: identifier })) };
-  const notification = (required: Shape, optional: Shape = {}): z.ZodType => params(required, { ...optional, ...meta });
+  const notification = (required: Shape, optional: Shape = {}): z.ZodMiniType =>
+    params(required, { ...optional, ...meta });
   const bare = notification({});
   const requestId = { requestId: identifier };
   return {
@@ -154,15 +155,15 @@ function resultsOf(
   const typed = when("resultType", { resultType: text });
   const serverInfo = when("discover", { [META.serverInfo]: things.implementation });
   const meta = { _meta: object({}, serverInfo) };
-  const result = (required: Shape, optional: Shape = {}): z.ZodType =>
+  const result = (required: Shape, optional: Shape = {}): z.ZodMiniType =>
     object({ ...typed, ...required }, { ...meta, ...optional });
   const cached = when("cacheHints", { ttlMs: count, cacheScope: z.enum(["public", "private"]) });
-  const page = (key: string, item: z.ZodType): z.ZodType =>
+  const page = (key: string, item: z.ZodMiniType): z.ZodMiniType =>
     result({ [key]: z.array(item), ...cached }, { nextCursor: text });
   const task = taskFieldsOf(revision);
   const capabilities = things.serverCapabilities;
   // Every revision's text sets the limit of 100; the stateless one is the first whose schema does.
-  const values = has(revision, "resultType") ? texts.max(100) : texts;
+  const values = has(revision, "resultType") ? texts.check(z.maxLength(100)) : texts;
   return {
     anyResult: result({}),
     inputRequired: result({}, { inputRequests: input.requests, requestState: text }),
@@ -196,9 +197,14 @@ function resultsOf(
 }
 
 /** In the tasks extension, a task carries what its status promises. */
-function taskWithOutcome(revision: Revision, input: InputSchemas, alsoRequired: Shape, alsoOptional: Shape): z.ZodType {
+function taskWithOutcome(
+  revision: Revision,
+  input: InputSchemas,
+  alsoRequired: Shape,
+  alsoOptional: Shape,
+): z.ZodMiniType {
   const [required, optional] = taskFieldsOf(revision);
-  const carrying = (outcome: Shape): z.ZodType =>
+  const carrying = (outcome: Shape): z.ZodMiniType =>
     object({ ...required, ...alsoRequired, ...outcome }, { ...optional, ...alsoOptional });
   return tagged("status", {
     working: carrying({}),

@@ -1,5 +1,5 @@
 // Puts zod's issues into the same words as the problems of a JSON Schema.
-import type * as z from "zod";
+import type * as z from "zod/mini";
 import { isObject } from "../json.ts";
 import { briefly, nameOfType, oneOf, type Problem, problemAt, typeOf } from "../problem.ts";
 
@@ -9,10 +9,10 @@ const MAX_PROBLEMS = 100;
 /** zod can compile a schema into a quicker function, which pays off only after about this many uses. */
 const USES_BEFORE_COMPILING = 500;
 
-const uses = new Map<z.ZodType, number>();
+const uses = new Map<z.ZodMiniType, number>();
 
 /** `at` is the key under which `value` sits in its message. */
-export function problemsOf(schema: z.ZodType, value: unknown, ...at: string[]): Problem[] {
+export function problemsOf(schema: z.ZodMiniType, value: unknown, ...at: string[]): Problem[] {
   const used = uses.get(schema) ?? 0;
   if (used < USES_BEFORE_COMPILING) uses.set(schema, used + 1);
   const checked = schema.safeParse(value, { jitless: used < USES_BEFORE_COMPILING });

@@ -1,5 +1,5 @@
 // What messages carry: content, tools, resources, prompts, capabilities and tasks.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { has, type Revision } from "../revisions.ts";
 import {
   anyObject,
@@ -31,7 +31,7 @@ type Thing =
   | "clientCapabilities"
   | "serverCapabilities";
 
-export interface Things extends Record<Thing, z.ZodType> {
+export interface Things extends Record<Thing, z.ZodMiniType> {
   /** The optional fields that a tool's result has, wherever it appears. */
   toolOutcome: Shape;
   /** `_meta` on something other than a message. It arrived with titles. */
@@ -98,7 +98,7 @@ export function thingsOf(revision: Revision): Things {
   };
 }
 
-function toolOf(revision: Revision, described: Shape): z.ZodType {
+function toolOf(revision: Revision, described: Shape): z.ZodMiniType {
   const when = whenIn(revision);
   const dialect = when("icons", { $schema: text });
   const inputSchema = object(
@@ -122,7 +122,7 @@ function toolOf(revision: Revision, described: Shape): z.ZodType {
 function capabilitiesOf(revision: Revision): Pick<Things, "clientCapabilities" | "serverCapabilities"> {
   const when = whenIn(revision);
   const open = { experimental: mapOf(anyObject), ...when("extensions", { extensions: mapOf(anyObject) }) };
-  const offers = (...names: string[]): z.ZodType =>
+  const offers = (...names: string[]): z.ZodMiniType =>
     object({}, Object.fromEntries(names.map((name) => [name, anyObject])));
   const tasks = (requests: Shape): Shape =>
     when("coreTasks", { tasks: object({}, { list: anyObject, cancel: anyObject, requests: object({}, requests) }) });
