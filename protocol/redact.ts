@@ -49,6 +49,10 @@ export class Redactor {
     return [...this.#placeholders.keys()];
   }
 
+  get hasFoundAny(): boolean {
+    return this.#placeholders.size > 0;
+  }
+
   entry(entry: WireEntry): WireEntry {
     switch (entry.kind) {
       case "http-request":
@@ -195,7 +199,7 @@ export class Redactor {
 export function redactEntries(entries: readonly WireEntry[], known?: Iterable<string>): WireEntry[] {
   const redactor = new Redactor(known);
   const masked = entries.map((entry) => redactor.entry(entry));
-  return redactor.found.length === 0 ? masked : masked.map((entry) => redactor.entry(entry));
+  return redactor.hasFoundAny ? masked.map((entry) => redactor.entry(entry)) : masked;
 }
 
 /** The entries as they may leave the program. */

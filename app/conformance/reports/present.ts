@@ -1,6 +1,7 @@
 // Makes the judge's raw report fit to leave the program: a verdict, lines that repeat each failure, and no secrets.
 import { repeatLines } from "../../../protocol/curl.ts";
 import { Redactor, type SecretHolder, secretsOf } from "../../../protocol/redact.ts";
+import type { WireEntry } from "../../../protocol/wire-log.ts";
 import type { Report, Result } from "../report.ts";
 import { covers, type Policy, staleEntries, wouldBlock } from "./acceptance.ts";
 
@@ -56,6 +57,8 @@ function masked(report: Report, target: Origin): Report {
   for (const entry of new Set(report.results.flatMap(({ evidence, setup = [] }) => [...setup, ...evidence]))) {
     redactor.entry(entry);
   }
+  const maskAll = (entries: WireEntry[]): WireEntry[] =>
+    redactor.hasFoundAny ? entries.map((entry) => redactor.entry(entry)) : entries;
   const maskStrings = <Holder extends object>(holder: Holder, ...keys: (keyof Holder)[]): Holder => {
     const texts = keys.flatMap((key) => (typeof holder[key] === "string" ? [[key, redactor.text(holder[key])]] : []));
     return { ...holder, ...Object.fromEntries(texts) };
@@ -64,8 +67,8 @@ function masked(report: Report, target: Origin): Report {
     if (result.status === "pass") return result;
     return {
       ...maskStrings(result, "message", "expected", "actual"),
-      evidence: result.evidence.map((entry) => redactor.entry(entry)),
-      ...(result.setup && { setup: result.setup.map((entry) => redactor.entry(entry)) }),
+      evidence: maskAll(result.evidence),
+      ...(result.setup && { setup: maskAll(result.setup) }),
       ...(result.others && { others: result.others.map(redactor.text) }),
     };
   });
