@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer, type RequestListener } from "node:http";
 import { createServer as createTlsServer, type ServerOptions } from "node:https";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { join } from "node:path";
 import { getMimeType } from "hono/utils/mime";
 
@@ -17,13 +17,16 @@ export async function serveHttp(
   { host = "127.0.0.1", tls }: { host?: "127.0.0.1" | "::1"; tls?: ServerOptions } = {},
 ): Promise<TestServer> {
   const server = tls ? createTlsServer(tls, listener) : createServer(listener);
+  // `closeAllConnections` misses a socket that is still in its TLS handshake, and `close` would wait for it.
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket: Socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
   await once(server.listen(0, host), "listening");
   const { port } = server.address() as AddressInfo;
   return {
     origin: `${tls ? "https" : "http"}://${host === "::1" ? "[::1]" : host}:${port}`,
     port,
     close() {
-      server.closeAllConnections();
+      for (const socket of sockets) socket.destroy();
       return new Promise((resolve) => server.close(() => resolve()));
     },
   };
