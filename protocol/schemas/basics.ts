@@ -35,8 +35,8 @@ export function mapOf(value: z.ZodMiniType): z.ZodMiniType {
 
 /** One of several objects, told apart by the value of `key`. */
 export function tagged(key: string, variants: Shape): z.ZodMiniType {
-  const options = Object.entries(variants).map(([tag, schema]) =>
-    z.object({ ...(schema as z.ZodMiniObject).shape, [key]: z.literal(tag) }),
+  const options = Object.entries(variants).map(
+    ([tag, schema]): z.ZodMiniObject => z.extend(schema as z.ZodMiniObject, { [key]: z.literal(tag) }),
   );
   const expected = oneOf(Object.keys(variants).map((tag) => JSON.stringify(tag)));
   return z.discriminatedUnion(key, options as [z.ZodMiniObject], expected);
