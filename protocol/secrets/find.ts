@@ -2,7 +2,7 @@
 
 import { tryParseJson } from "../json/json.ts";
 import { withoutPercents } from "../text/escape.ts";
-import { isOpaque, isPlain, isSecret, isStandIn, isTellingName, type Place, UUID } from "./secret-names.ts";
+import { isOpaque, isPlain, isSecret, isStandIn, isTellingName, NAME_STEMS, type Place, UUID } from "./secret-names.ts";
 import { textOfBase64 } from "./spellings.ts";
 
 export interface SecretSpan {
@@ -50,7 +50,11 @@ const TO_SEMICOLON = /([^;\n"\\]{1,256})(?=;|$)/y;
 const CONNECTION_STRING = /(?:^|[;\s"'=])(?:server|data source|host|database|uid|user id|driver)=[^;\n]{0,256};/i;
 const OAUTH_PARAMETER = /(?:^|[?&])(?:state|iss|grant_type|code_verifier)=/;
 
+/** What each pattern above needs at the least. Most short texts have none of it, and are spared the search. */
+const CUE = new RegExp(`${NAME_STEMS.source}|code=|basic |eyJ|@|(?<![\\w-])[\\w-]{20}`, "i");
+
 export function findSecrets(text: string, place: Place): SecretSpan[] {
+  if (text.length < 1000 && !CUE.test(text)) return [];
   const spans = /[=:]|--/.test(text) ? named(text, place) : [];
   const add = (start: number, written: string, secret = written): void => {
     if (!isStandIn(written)) spans.push({ start, end: start + written.length, secret });
@@ -153,7 +157,7 @@ function unescaped(text: string): string {
   return text.includes("\\") ? String(tryParseJson(`"${text}"`) ?? text) : text;
 }
 
-/** Most texts are short and hold nothing, and `matchAll` copies its pattern before it looks. */
+/** `matchAll` copies its pattern before it looks. */
 function matchesIn(text: string, pattern: RegExp): Iterable<RegExpExecArray> {
   return text.search(pattern) < 0 ? [] : text.matchAll(pattern);
 }

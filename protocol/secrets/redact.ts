@@ -1,7 +1,7 @@
 // Keeps secrets out of everything that leaves the program.
 import { withoutPercents } from "../text/escape.ts";
 import { type HeaderList, mediaTypeOf } from "../transport/http.ts";
-import type { EntryOf, WireEntry, WireLog } from "../wire/wire-log.ts";
+import { type EntryOf, payloadOf, type WireEntry, type WireLog } from "../wire/wire-log.ts";
 import { findSecrets, keysInPath, passwordOfBasic, type SecretSpan } from "./find.ts";
 import { editJsonText, editJsonValue, isJsonText, type StringVisitor } from "./json-strings.ts";
 import { KnownSecrets } from "./known-secrets.ts";
@@ -33,6 +33,9 @@ type Reading = Place | "finished";
 const NAMING_KEYS = new Set(["name", "method", "type", "required", "enum", "format"]);
 /** JSON inside more strings than this is read as prose. */
 const MAX_NESTING = 8;
+const MAX_UNREAD_BYTES = 256 * 1024;
+/** Roughly what an entry takes besides its payload. */
+const ENTRY_BYTES = 1024;
 
 /**
  * Gathers the secrets of a run, and replaces each with REDACTED-1, REDACTED-2 and so on. Whatever it masks it also
@@ -46,12 +49,17 @@ export class Redactor {
   /** A secret gets its number when it is first masked, so those that never show take none. */
   #isOnlyLearning = false;
 
+  /** What has yet to be searched for secrets. Many runs let nothing out, and never need to know them. */
+  readonly #unread: (() => unknown)[] = [];
+  #unreadBytes = 0;
+
   constructor(known: Iterable<string> = []) {
     for (const secret of known) this.add(secret);
   }
 
   /** The secrets themselves, for a redactor that runs elsewhere, as the page's does. */
   handOver(): string[] {
+    this.#catchUp();
     return this.#known.all;
   }
 
@@ -62,9 +70,7 @@ export class Redactor {
 
   /** Variables, inputs or flags by name. Those with a telling name or value are secrets. */
   addSettings(settings: Record<string, string | undefined>): void {
-    this.#learning(() => {
-      for (const [name, value] of Object.entries(settings)) if (value) this.#setting(name, value);
-    });
+    for (const [name, value] of Object.entries(settings)) if (value) this.#later(() => this.#setting(name, value));
   }
 
   /** What the placeholders of a config file were filled with. */
@@ -74,11 +80,11 @@ export class Redactor {
   }
 
   /** Learns from what a log holds, and from each entry to come. */
-  addLog(log: WireLog): void {
+  addLog(log: WireLog, addEntry = this.addEntry): void {
     if (this.#logs.has(log)) return;
     this.#logs.add(log);
-    this.addEntries(log.entries());
-    log.subscribe(this.addEntry);
+    for (const entry of log.entries()) addEntry(entry);
+    log.subscribe(addEntry);
   }
 
   addEntries(entries: Iterable<WireEntry>): void {
@@ -93,7 +99,7 @@ export class Redactor {
     this.#learning(() => editJsonValue(value, this.#visitor("message", 0)));
   }
 
-  readonly addEntry = (entry: WireEntry): void => this.#learning(() => this.#entry(entry));
+  readonly addEntry = (entry: WireEntry): void => this.#later(() => this.#entry(entry), payloadOf(entry).length);
 
   /** Prose, or JSON, which stays valid and keeps its keys. */
   readonly text = (text: string): string => this.#twice(() => this.#text(text, "message"));
@@ -111,6 +117,7 @@ export class Redactor {
 
   /** The last step before a text of any format leaves. It takes out the secrets that are known, and guesses at none. */
   finished(text: string): string {
+    this.#catchUp();
     return this.#text(text, "finished");
   }
 
@@ -121,12 +128,14 @@ export class Redactor {
   /** A secret is masked even in the entries before the one that names it as such. */
   entries(entries: readonly WireEntry[]): WireEntry[] {
     this.addEntries(entries);
+    this.#catchUp();
     return entries.map((entry) => this.#entry(entry));
   }
 
   /** The address of a server. Many hosted ones have their key in its path. */
   url(url: string): string {
     for (const key of keysInPath(url)) this.add(key);
+    this.#catchUp();
     return this.#text(url, "setting");
   }
 
@@ -163,6 +172,18 @@ export class Redactor {
     }));
   }
 
+  #later(read: () => unknown, bytes = 0): void {
+    this.#unread.push(read);
+    this.#unreadBytes += bytes + ENTRY_BYTES;
+    if (this.#unreadBytes > MAX_UNREAD_BYTES) this.#catchUp();
+  }
+
+  #catchUp(): void {
+    if (this.#isOnlyLearning) return;
+    this.#unreadBytes = 0;
+    for (const read of this.#unread.splice(0)) this.#learning(read);
+  }
+
   #learning(read: () => unknown): void {
     const was = this.#isOnlyLearning;
     this.#isOnlyLearning = true;
@@ -175,6 +196,7 @@ export class Redactor {
 
   /** A later part may name a secret that an earlier part repeats. */
   #twice<Masked>(mask: () => Masked): Masked {
+    this.#catchUp();
     if (!this.#isOnlyLearning) this.#learning(mask);
     return mask();
   }
@@ -279,8 +301,9 @@ export class Redactor {
       key: (key) => this.#known.noteName(key),
       value: (text, { key, isInList, isInSchema }) => {
         if (NAMING_KEYS.has(key)) this.#known.noteName(text);
-        const name = /^value$/i.test(key) ? label : key;
-        label = /^(name|key)$/i.test(key) ? text : "";
+        const role = key.toLowerCase();
+        const name = role === "value" ? label : key;
+        label = role === "name" || role === "key" ? text : "";
         // What looks like a secret in a schema is an example or a pattern. Only a default may be a server's real setting.
         if (isInSchema && key !== "default") return this.#prose(text, "finished");
         const isNamed = isSecret(name, text, place) && !(isInList && isPlain(text));

@@ -3,6 +3,8 @@
 /** A setting is a header, a variable, an option or a parameter of an address. A message holds anyone's data. */
 export type Place = "setting" | "message";
 
+/** Every telling name has one of these in it. */
+export const NAME_STEMS = /pass|pw|secret|key|token|auth|cookie|cred|sig|assert|verif|pat(?!h)|jwt|bearer/i;
 const SURE =
   /(password|passwd|passphrase|secret|(api|secret|private|access|signing|encryption|master|license|account|subscription)key|(access|refresh|id|auth|api|bearer|subject|session|bot|security)token|clientassertion|codeverifier|^(proxy)?authorization|^(set)?cookie)$/;
 const SURE_PLURAL = /(password|(api|secret|access)key|(access|auth|api|bearer)token)s$/;
@@ -46,9 +48,7 @@ function wordsOf(name: string): string[] {
 
 /** "sure" if the name alone makes a secret of its value, and "doubtful" if the value must look like one too. */
 function weigh(name: string, place: Place): "sure" | "doubtful" | undefined {
-  if (name.length > 100 || !/pass|pw|secret|key|token|auth|cookie|cred|sig|assert|verif|pat|jwt|bearer/i.test(name)) {
-    return undefined;
-  }
+  if (name.length > 100 || !NAME_STEMS.test(name)) return undefined;
   const words = wordsOf(name);
   const [whole, last = ""] = [words.join(""), words.at(-1)];
   if (HARMLESS.test(whole) || ABOUT_A_SECRET.test(last)) return undefined;
@@ -83,6 +83,7 @@ export function isStandIn(value: string): boolean {
 }
 
 export function isSecret(name: string, value: string, foundIn: Place): boolean {
+  if (!NAME_STEMS.test(name)) return false;
   const place = placeOf(name, foundIn);
   const weight = weigh(name, place);
   if (weight === undefined || isStandIn(value)) return false;

@@ -7,7 +7,7 @@ import type { Diagnosis } from "../../../client/diagnosis/diagnose.ts";
 import type { Client } from "../../../client/index.ts";
 import type { CallOptions, Target } from "../../../client/options.ts";
 import type { Asked } from "../../../client/perform.ts";
-import { pageSecrets } from "../../kit/state/secrets.ts";
+import { watchForSecrets } from "../../kit/state/secrets.ts";
 import { createStore, type Store } from "../../kit/state/store.ts";
 import { savedText } from "../../workspace/read.ts";
 import { stored } from "../../workspace/workspace.ts";
@@ -91,7 +91,7 @@ export class ServerState {
   /** It follows the workspace until `closed` fires. */
   constructor(id: string, closed: AbortSignal) {
     this.id = id;
-    pageSecrets.addLog(this.log);
+    watchForSecrets(this.log);
     this.config = storedField(id, "config", closed);
     this.drafts = storedField(id, "drafts", closed);
     this.history = storedField(id, "history", closed);

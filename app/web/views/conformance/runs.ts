@@ -12,7 +12,7 @@ import type { CheckProgress } from "../../../conformance/run/options.ts";
 import type { SignIn } from "../../connections/auth/sign-in.ts";
 import { holdHandshakes } from "../../connections/servers/handshake-gate.ts";
 import type { OpenServer } from "../../connections/servers/open-server.ts";
-import { pageSecrets } from "../../kit/state/secrets.ts";
+import { pageSecrets, watchForSecrets } from "../../kit/state/secrets.ts";
 import { createStore, type Store } from "../../kit/state/store.ts";
 
 export interface RunSettings {
@@ -60,7 +60,7 @@ export async function startCheck(server: OpenServer): Promise<void> {
   const { revision, callsReadOnly, alsoCalls } = settings.get();
   const abort = new AbortController();
   const log = new WireLog();
-  pageSecrets.addLog(log);
+  watchForSecrets(log);
   const findings: Breach[] = [];
   const update = (change: Partial<ShownCheck>): void => run.update((current) => current && { ...current, ...change });
   run.set({ log, report: presentReport(EMPTY), stop: () => abort.abort() });

@@ -6,7 +6,7 @@ import { presentFuzz } from "../../../fuzz/report/present.ts";
 import type { FuzzReport } from "../../../fuzz/report/report.ts";
 import type { SignIn } from "../../connections/auth/sign-in.ts";
 import type { OpenServer } from "../../connections/servers/open-server.ts";
-import { pageSecrets } from "../../kit/state/secrets.ts";
+import { pageSecrets, watchForSecrets } from "../../kit/state/secrets.ts";
 import { createStore, type Store } from "../../kit/state/store.ts";
 
 export interface Fuzzing {
@@ -41,7 +41,7 @@ export async function startFuzzing(server: OpenServer, tools: string[]): Promise
   if (stop) return;
   const abort = new AbortController();
   const log = new WireLog({ maxLogEntries: 0 });
-  pageSecrets.addLog(log);
+  watchForSecrets(log);
   changeFuzzing(server, { stop: () => abort.abort(), progress: undefined, report: undefined, error: undefined });
   let progress: FuzzProgress | undefined;
   const timer = setInterval(() => changeFuzzing(server, { progress }), PROGRESS_MS);

@@ -3,7 +3,7 @@ import { errorText } from "../../../../protocol/text/error-text.ts";
 import { payloadOf, type WireEntry, type WireLog } from "../../../../protocol/wire/wire-log.ts";
 import type { Breach } from "../../../conformance/report.ts";
 import { bySeverity, isHarmful } from "../../../conformance/reports/gate.ts";
-import { pageSecrets } from "../../kit/state/secrets.ts";
+import { watchForSecrets } from "../../kit/state/secrets.ts";
 import { createStore } from "../../kit/state/store.ts";
 import { isFlagged } from "./flags.ts";
 import { type FilterId, foldRepeats, keepsRow, type Line, Search } from "./lines.ts";
@@ -76,7 +76,7 @@ export class TimelineModel {
   constructor(log: WireLog, judge: (entries: WireEntry[]) => Promise<Breach[]>) {
     this.log = log;
     this.#judge = judge;
-    pageSecrets.addLog(log);
+    watchForSecrets(log);
     log.subscribe(() => this.#readSoon());
     this.#readSoon();
   }
