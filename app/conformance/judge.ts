@@ -7,6 +7,7 @@ import {
   type Revision,
   TRANSPORT_NAMES,
 } from "../../protocol/mcp/revisions.ts";
+import { recall } from "../../protocol/wire/remember.ts";
 import { type Conversation, Traffic, type TrafficStep, type WireMessage } from "../../protocol/wire/traffic.ts";
 import type { WireEntry } from "../../protocol/wire/wire-log.ts";
 import { type Exhibit, exhibitOf } from "./evidence.ts";
@@ -239,17 +240,4 @@ function isEraProbe(message: WireMessage | undefined): boolean {
   if (!request || dig(request.value, "params", "_meta", META.protocolVersion) === undefined) return false;
   const { revision } = request.conversation;
   return (!revision || eraOf(revision) === "handshake") && request.http?.response?.status !== 401;
-}
-
-function recall<Key, Value>(
-  map: { get(key: Key): unknown; set(key: Key, value: never): unknown },
-  key: Key,
-  create: () => Value,
-): Value {
-  let value = map.get(key) as Value | undefined;
-  if (value === undefined) {
-    value = create();
-    map.set(key, value as never);
-  }
-  return value;
 }

@@ -65,6 +65,10 @@ export class Driver {
     return [...this.#adopted].flatMap(({ heard }) => heard);
   }
 
+  get calls(): WireCall[] {
+    return [...this.#adopted].flatMap(({ calls }) => calls);
+  }
+
   get harmlessMethod(): string {
     return this.run.watchdog.harmlessMethod(this.revision);
   }

@@ -55,6 +55,8 @@ export class Session {
   lastUnusual: WireMessage | undefined;
   /** The requests and notifications that the server has sent. */
   readonly heard: WireMessage[] = [];
+  /** The requests that were sent to it. */
+  readonly calls: WireCall[] = [];
   readonly #setup: SessionSetup;
   readonly #stopListening: () => void;
   #conversation: Conversation | undefined;
@@ -142,6 +144,7 @@ export class Session {
     const call = messages[0]?.call;
     // Nothing is written to a process that has exited.
     if (!call) throw new Unchecked("The server went down during this probe.");
+    this.calls.push(call);
     if (method === "ping" && options.id === undefined && !options.headers) this.lastPing = call;
     if (options.waitMs !== 0) await this.awaitAnswer(call, options.waitMs);
     return call;

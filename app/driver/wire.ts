@@ -1,6 +1,6 @@
 import { LONGEST_TIMER_MS } from "../../protocol/time/timers.ts";
 import { Traffic, type TrafficStep } from "../../protocol/wire/traffic.ts";
-import { WireLog } from "../../protocol/wire/wire-log.ts";
+import { type WireEntry, WireLog } from "../../protocol/wire/wire-log.ts";
 import { Stop } from "./errors.ts";
 import type { DriverOptions } from "./options.ts";
 
@@ -68,9 +68,10 @@ export class Wire {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Waits until `test` holds, trying it after each entry. Gives false if the time runs out first. */
-  until(test: () => unknown, ms: number): Promise<boolean> {
+  /** Waits until `test` holds, trying it after each entry. Gives false if `ms` pass first, from now or `since`. */
+  until(test: () => unknown, ms: number, since?: WireEntry): Promise<boolean> {
     const { signal } = this;
+    const leftMs = since ? since.at + ms - (performance.timeOrigin + performance.now()) : ms;
     if (!signal?.aborted && test()) return Promise.resolve(true);
     return new Promise((resolve, reject) => {
       const look = (): void => {
@@ -84,7 +85,7 @@ export class Wire {
         () => {
           timer = setTimeout(giveUp);
         },
-        Math.max(0, Math.min(ms, LONGEST_TIMER_MS)),
+        Math.max(0, Math.min(leftMs, LONGEST_TIMER_MS)),
       );
       function finish(settle: () => void): void {
         clearTimeout(timer);

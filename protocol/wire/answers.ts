@@ -88,3 +88,8 @@ export function taskIn(response: WireMessage | undefined): (JsonObject & { taskI
 export function isStream({ response }: HttpExchange): boolean {
   return opensStream(response);
 }
+
+export function hasWorked(call: WireCall | undefined): boolean {
+  const result = call && isAnswered(call) && resultOf(call);
+  return Boolean(result && result.isError !== true && (result.resultType ?? "complete") === "complete");
+}

@@ -8,3 +8,17 @@ export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Valu
     map.delete(oldest);
   }
 }
+
+/** The value under a key, made on first use. */
+export function recall<Key, Value>(
+  map: { get(key: Key): unknown; set(key: Key, value: never): unknown },
+  key: Key,
+  create: () => Value,
+): Value {
+  let value = map.get(key) as Value | undefined;
+  if (value === undefined) {
+    value = create();
+    map.set(key, value as never);
+  }
+  return value;
+}

@@ -65,14 +65,26 @@ export async function report(
 
   const sheet = await run(show).catch((error: unknown) => {
     try {
-      if (!isExiting()) deliver(runSecrets.value(sheetOfError(command, errorText(error), blank)), true);
+      if (!isExiting()) deliver(masked(sheetOfError(command, errorText(error), blank)), true);
     } catch (second) {
       printNote(errorText(second));
     }
     throw error;
   });
-  // Masked before any reporter clips or escapes a secret into something that can't be recognised.
-  if (sheet) deliver(runSecrets.value(sheet));
+  if (sheet) deliver(masked(sheet));
+}
+
+/** Before any reporter clips or escapes a secret out of recognition. The large parts, which few formats use, when read. */
+function masked({ suites, json, ...words }: Sheet): Sheet {
+  return {
+    ...runSecrets.value(words),
+    get suites() {
+      return runSecrets.value(suites);
+    },
+    get json() {
+      return runSecrets.value(json);
+    },
+  };
 }
 
 function sheetOfError(command: Command, error: string, blank: object): Sheet {

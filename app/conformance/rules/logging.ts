@@ -14,6 +14,7 @@ import type { Subject } from "../run/subject.ts";
 import { quickestRun } from "../run/tool-calls.ts";
 import { expectCode, isInBand, needsCall, requestHeader, STATELESS } from "./shared.ts";
 import { harmlessMethods } from "./stateless.ts";
+import { isResumed } from "./streams.ts";
 
 const PAGE = "server/utilities/logging";
 const LOG = "notifications/message";
@@ -128,7 +129,8 @@ const levelRespected = rule({
       // Messages that were queued before the level changed may still arrive, so it counts from the next request on.
       if (message.from === "client" && message.kind === "request") notes.isFollowed = resultOf(notes.set) !== undefined;
       if (message.method === "logging/setLevel") Object.assign(notes, { set: message.call, isFollowed: false });
-      if (message.method !== LOG || message.from !== "server") continue;
+      // A resumed stream repeats what was logged under an earlier level.
+      if (message.method !== LOG || message.from !== "server" || (message.http && isResumed(message.http))) continue;
       const isSession = has(context.revision, "setLogLevel");
       const asking = isSession
         ? notes.isFollowed && notes.set

@@ -33,11 +33,13 @@ const activeToken = rule({
   faults: ["invent-progress-token", "progress-after-result"],
   unseen: needsCall,
   yieldsTo: ["messages/notification-params", "cancellation/stops"],
-  // After the probes of logging, which may have made the same call already.
+  // After other probes, which may have made the same call already.
   stage: "hazardous",
   async probe(server) {
     const run = quickestRun(server, reportsProgress);
-    if (run && !server.ranWithoutToken.has(run.name)) await rerunIfQuick(server, run, {});
+    // The probe that made that call may have had its traffic left unjudged.
+    const hasStray = server.heard.some(({ method, call }) => method === PROGRESS && !call);
+    if (run && (hasStray || !server.ranWithoutToken(run.name))) await rerunIfQuick(server, run, {});
   },
   onEntry({ messages }, { memory, conversation }) {
     const asked = memory(() => new Map<unknown, WireCall>());

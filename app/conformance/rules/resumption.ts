@@ -17,7 +17,7 @@ function hasEventIds(exchange: HttpExchange | undefined): boolean {
   return exchange?.request.method === "POST" && exchange.frames.some(({ id }) => id);
 }
 
-const uniqueEventIds = rule({
+const uniqueEventIds: Rule = rule({
   id: "sse/unique-event-ids",
   title: "An event id is used only once in a session",
   level: "must",
@@ -27,6 +27,8 @@ const uniqueEventIds = rule({
   fix: "Make each id from the stream's own id and a counter.",
   faults: ["reuse-event-ids"],
   async probe(server) {
+    // Earlier probes may have opened a second stream already.
+    if (server.scoreboard.hasJudged(uniqueEventIds)) return;
     await rerunIfQuick(
       server,
       quickestRun(server, (run) => hasEventIds(run.calls[0]?.request.http)),

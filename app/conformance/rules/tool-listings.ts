@@ -1,7 +1,7 @@
 // Each tool as it is listed: its name and its schemas.
 
 import type { JsonObject } from "../../../protocol/json/json.ts";
-import { isObject, objectAt } from "../../../protocol/json/json.ts";
+import { isObject, objectAt, stringifyJson } from "../../../protocol/json/json.ts";
 import type { Problem } from "../../../protocol/json/problem.ts";
 import { briefly, describeProblems, problemAt } from "../../../protocol/json/problem.ts";
 import { checkSchema, type SchemaCheck } from "../../../protocol/json-schema/check.ts";
@@ -9,6 +9,8 @@ import { subschemasOf } from "../../../protocol/json-schema/walk.ts";
 import type { Revision } from "../../../protocol/mcp/revisions.ts";
 import { has, REVISIONS, since } from "../../../protocol/mcp/revisions.ts";
 import { headerParamsOf } from "../../../protocol/mcp/routing-headers.ts";
+import { recall } from "../../../protocol/wire/remember.ts";
+import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { textOf } from "../../driver/describe.ts";
 import { pageOf } from "../../driver/lists.ts";
 import type { Failure, Outcome } from "../outcome.ts";
@@ -23,14 +25,21 @@ const INVALID_INPUT = reported("Anthropic's API", "2026-02", "boshyxd/robloxstud
 /** Ajv, with which the official clients compile each `outputSchema`, lets these be of any type. */
 const UNREAD = /\/(title|description|examples|readOnly|writeOnly|deprecated|\$comment|content\w+)$/;
 
+const lists = new WeakMap<WireCall, string>();
 const checks = new WeakMap<JsonObject, SchemaCheck>();
 
-/** Judges each listed tool by itself, so that each failure names its tool. */
+/** Judges each listed tool by itself, so that each failure names its tool. A check gets the same list many times. */
 export function eachTool(judge: (tool: JsonObject, context: Context) => Outcome): Rule["onAnswer"] {
   return (call, context) => {
     const page = pageOf(call);
     if (page?.kind !== "tools") return undefined;
-    return worstOf([pass, ...page.items.map((tool) => about(judge(tool, context), "tool", textOf(tool.name)))]);
+    const judgeAll = (): Outcome =>
+      worstOf([pass, ...page.items.map((tool) => about(judge(tool, context), "tool", textOf(tool.name)))]);
+    if (!context.isProbed) return judgeAll();
+    const list = recall(lists, call, () => context.revision + stringifyJson(page.items));
+    const last = context.sharedMemory((): { list?: string; outcome?: Outcome } => ({}));
+    if (last.list !== list) Object.assign(last, { list, outcome: judgeAll() });
+    return last.outcome;
   };
 }
 
@@ -59,9 +68,7 @@ function eachSchema(
 }
 
 export function checkOf(schema: JsonObject): SchemaCheck {
-  const check = checks.get(schema) ?? checkSchema(schema);
-  checks.set(schema, check);
-  return check;
+  return recall(checks, schema, () => checkSchema(schema));
 }
 
 function invalidParts(schema: JsonObject, revision: Revision): Problem[] {

@@ -1,7 +1,8 @@
 import type { JsonObject } from "../../../protocol/json/json.ts";
+import { dig } from "../../../protocol/json/json.ts";
 import type { ListKind } from "../../../protocol/mcp/messages.ts";
 import { has, type Revision } from "../../../protocol/mcp/revisions.ts";
-import { isAnswered } from "../../../protocol/wire/answers.ts";
+import { hasWorked, isAnswered } from "../../../protocol/wire/answers.ts";
 import type { Conversation, HttpExchange, WireCall, WireMessage } from "../../../protocol/wire/traffic.ts";
 import { wasAccepted } from "../../driver/connector.ts";
 import { Driver, type DriverRun } from "../../driver/driver.ts";
@@ -35,7 +36,7 @@ export interface CheckRun extends DriverRun {
   options: ProbeOptions;
   scoreboard: Scoreboard;
   tools: ToolOutcomes;
-  notes: Map<string, unknown>;
+  notes: Map<unknown, unknown>;
 }
 
 /** A tool that may be called, with its arguments. */
@@ -63,12 +64,10 @@ export class Subject extends Driver {
   readonly scoreboard: Scoreboard;
   /** The first call of each tool that may be called. */
   readonly toolRuns: ToolRun[] = [];
-  /** The tools that have done their work for a call with no progress token. */
-  readonly ranWithoutToken = new Set<string>();
   /** The reads and prompts during which the server asked for something. */
   readonly questioned: WireCall[] = [];
   readonly tools: ToolOutcomes;
-  readonly #notes: Map<string, unknown>;
+  readonly #notes: Map<unknown, unknown>;
 
   constructor(run: CheckRun, revision: Revision) {
     super(run, revision);
@@ -89,9 +88,18 @@ export class Subject extends Driver {
   }
 
   /** Does something once for all revisions, and gives the first value again from then on. */
-  once<Value>(key: string, create: () => Value): Value {
+  once<Value>(key: string | object, create: () => Value): Value {
     if (!this.#notes.has(key)) this.#notes.set(key, create());
     return this.#notes.get(key) as Value;
+  }
+
+  /** Whether a tool has done its work for a call with no progress token. */
+  ranWithoutToken(name: string): boolean {
+    return this.calls.some((call) => {
+      const { method, params = {} } = call;
+      const isPlain = dig(params, "_meta", "progressToken") === undefined && params.task === undefined;
+      return method === "tools/call" && params.name === name && isPlain && hasWorked(call);
+    });
   }
 
   /** For a probe that needs only some answer: the session's latest ping will do. */

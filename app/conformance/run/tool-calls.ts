@@ -126,8 +126,6 @@ export async function runTool(server: Subject, callable: Callable, options?: Too
   const calls = await withInput((input) =>
     callOnce(server, callable, { ...settings, params: { ...settings.params, ...input } }),
   );
-  const isPlain = settings.meta?.progressToken === undefined && !settings.params;
-  if (isPlain && resultOf(calls.at(-1))) server.ranWithoutToken.add(callable.name);
   const task = taskIn(calls.at(-1)?.response);
   const last = calls.at(-1) as WireCall;
   const waitedMs = (last.cancellation?.entry.at ?? last.request.http?.end?.at ?? 0) - last.request.entry.at;

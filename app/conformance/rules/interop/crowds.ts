@@ -4,7 +4,7 @@ import type { JsonObject } from "../../../../protocol/json/json.ts";
 import { REVISIONS } from "../../../../protocol/mcp/revisions.ts";
 import { headerParamsOf } from "../../../../protocol/mcp/routing-headers.ts";
 import { isSuccess } from "../../../../protocol/transport/http.ts";
-import { isAnswered, isSessionGone, isStream, isTurnedAway } from "../../../../protocol/wire/answers.ts";
+import { hasWorked, isAnswered, isSessionGone, isStream, isTurnedAway } from "../../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../../protocol/wire/traffic.ts";
 import { wasAccepted } from "../../../driver/connector.ts";
 import { answerText, nameOf, statusLine } from "../../../driver/describe.ts";
@@ -15,7 +15,7 @@ import type { Subject, ToolRun } from "../../run/subject.ts";
 import { quickestRuns } from "../../run/tool-calls.ts";
 import { breaksClients, reported, SDK_1 } from "../grounds.ts";
 import { HANDSHAKE, JSON_RPC, STREAMABLE } from "../shared.ts";
-import { aside, freeTextArgumentOf, hasWorked, isRepeatable } from "./shared.ts";
+import { aside, freeTextArgumentOf, isRepeatable, oncePerEra } from "./shared.ts";
 
 const MANY_CLIENTS = {
   "2024-11-05": "basic/transports#http-with-sse",
@@ -85,7 +85,7 @@ const ownAnswers = rule({
   needs: "tools",
   unseen: () => NO_TOOL,
   stage: "disruptive",
-  probe: aside(async (server) => {
+  probe: oncePerEra(async (server) => {
     // Only a tool that takes text can show whose answer is whose, and the slowest overlaps most surely.
     const all = slowestRuns(server);
     const runs = [...new Set([...all.filter(freeTextArgumentOf).slice(0, MAX_TOOLS_TRIED), ...all.slice(0, 1)])];
@@ -147,7 +147,7 @@ const overlappingCalls = rule({
   needs: "tools",
   unseen: () => NO_TOOL,
   stage: "disruptive",
-  probe: aside(async (server) => {
+  probe: oncePerEra(async (server) => {
     const [run] = slowestRuns(server);
     const session = await server.session();
     if (!run || !hasWorked(await session.request("tools/list"))) return undefined;
@@ -179,7 +179,7 @@ const leaving = rule({
   fix: "Handle the closing of each response: stop writing to it, and free its place so that the client can come back.",
   faults: ["keep-dropped-stream"],
   stage: "hazardous",
-  probe: aside(async (server) => {
+  probe: oncePerEra(async (server) => {
     const { wire, run: checkRun } = server;
     const { port } = checkRun.connector;
     const session = await server.open();
@@ -187,7 +187,7 @@ const leaving = rule({
     const [run] = slowestRuns(server);
     if (run) {
       const { http } = (await startCall(session, run, run.args)).request;
-      await wire.until(() => http?.end, run.durationMs / 2);
+      await wire.until(() => http?.response, run.durationMs / 2);
       port?.abort(http);
       await wire.pause(run.durationMs);
       // If that brought the server down, the watchdog says so.

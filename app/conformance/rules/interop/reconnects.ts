@@ -27,6 +27,9 @@ const noIdleChanges = rule({
   probe: aside(async (server) => {
     const session = await server.session();
     const announced = (): number => session.heard.filter(({ method }) => method === CHANGED).length;
+    const [listed] = (await server.listing("tools")).pages;
+    const isHeard = listed?.request.conversation === session.conversation;
+    if (isHeard && !(await server.wire.until(announced, server.wire.graceMs, listed?.response?.entry))) return pass;
     const calls: WireCall[] = [];
     while (calls.length < LISTINGS) {
       const before = announced();
@@ -63,7 +66,7 @@ const streamStaysOpen = rule({
     const session = await server.session();
     const first = session.stream;
     if (!first || !isStream(first)) return undefined;
-    await server.wire.until(() => first.end, server.wire.graceMs);
+    await server.wire.until(() => first.end, server.wire.graceMs, first.response);
     if (!endedAtOnce(first)) return pass;
     const again = await session.listen();
     session.stream = again;

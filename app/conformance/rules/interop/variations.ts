@@ -7,7 +7,7 @@ import { ErrorCode } from "../../../../protocol/mcp/jsonrpc.ts";
 import { LATEST_REVISION, REVISIONS, specUrl } from "../../../../protocol/mcp/revisions.ts";
 import { headerParamsOf } from "../../../../protocol/mcp/routing-headers.ts";
 import { JSON_TYPE, POST_HEADERS, SSE_TYPE } from "../../../../protocol/transport/http.ts";
-import { codeOf } from "../../../../protocol/wire/answers.ts";
+import { codeOf, hasWorked } from "../../../../protocol/wire/answers.ts";
 import type { HttpExchange, WireCall } from "../../../../protocol/wire/traffic.ts";
 import { wasAccepted } from "../../../driver/connector.ts";
 import { answerText, capitalized, statusLine } from "../../../driver/describe.ts";
@@ -18,7 +18,7 @@ import type { Subject } from "../../run/subject.ts";
 import { callOnce, quickestRuns } from "../../run/tool-calls.ts";
 import { breaksClients, reported, SDK_1, SDK_2 } from "../grounds.ts";
 import { HANDSHAKE } from "../shared.ts";
-import { aside, freeTextArgumentOf, hasWorked, isRepeatable } from "./shared.ts";
+import { aside, freeTextArgumentOf, isRepeatable } from "./shared.ts";
 
 type Send = () => Promise<WireCall | undefined>;
 
