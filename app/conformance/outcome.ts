@@ -43,6 +43,11 @@ export function fail(message: string, expected: string, actual: string, ...evide
   return { status: "fail", message, expected, actual, evidence };
 }
 
+/** A failure whose message is "`request` got `actual`." */
+export function gotInstead(request: string, expected: string, actual: string, ...evidence: Evidence[]): Failure {
+  return fail(`${request} got ${actual}.`, expected, actual, ...evidence);
+}
+
 /** The failure lays the server, or one user's data, open to others. Any other outcome passes through, here and below. */
 export function exposes<Given extends Outcome>(outcome: Given): Given {
   return amended(outcome, { harm: "exposes" });

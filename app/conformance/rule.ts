@@ -1,4 +1,4 @@
-import type { Revision, TransportKind } from "../../protocol/mcp/revisions.ts";
+import { REVISIONS, type Revision, type TransportKind } from "../../protocol/mcp/revisions.ts";
 import type {
   Conversation,
   HttpExchange,
@@ -87,9 +87,15 @@ export interface Rule extends Judges {
 export const STAGES = ["anonymous", "ordinary", "disruptive", "hazardous", "final"] as const;
 export type ProbeStage = (typeof STAGES)[number];
 
-type Defaulted = "verdict" | "binds" | "transports";
+type Defaulted = "verdict" | "binds" | "revisions" | "transports";
 
-/** Unless it says otherwise, a rule comes from the specification, binds servers, and holds on every transport. */
+/** Unless it says otherwise, a rule comes from the specification, binds servers, and holds everywhere. */
 export function rule(definition: Omit<Rule, Defaulted> & Partial<Pick<Rule, Defaulted>>): Rule {
-  return { verdict: "spec", binds: "server", transports: ["http", "sse", "stdio"], ...definition };
+  return {
+    verdict: "spec",
+    binds: "server",
+    revisions: REVISIONS,
+    transports: ["http", "sse", "stdio"],
+    ...definition,
+  };
 }

@@ -10,7 +10,7 @@ import { isAnswered, resultOf } from "../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { answerText, nameOf, textOf } from "../../driver/describe.ts";
 import type { Outcome } from "../outcome.ts";
-import { about, breaks, fail, lowered, notApplicable, notChecked, pass, worstOf } from "../outcome.ts";
+import { about, breaks, fail, gotInstead, lowered, notApplicable, notChecked, pass, worstOf } from "../outcome.ts";
 import { answersTo, finalResultOf, objectsIn } from "../reading.ts";
 import type { Rule } from "../rule.ts";
 import { rule } from "../rule.ts";
@@ -113,8 +113,8 @@ export const APP_RULES: Rule[] = [
         const actual = resultOf(call) ? "no contents" : answerText(call);
         if (!isAnswered(call)) return notChecked(`${nameOf(call)} got ${actual}.`);
         return tools.map((name) => {
-          const failure = fail(
-            `The tool ${briefly(name)} names the view ${briefly(uri)}, and reading that got ${actual}.`,
+          const failure = gotInstead(
+            `The tool ${briefly(name)} names the view ${briefly(uri)}, and reading that`,
             "its HTML",
             actual,
             call,

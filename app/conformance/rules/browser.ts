@@ -1,10 +1,10 @@
 // Whether a web page can connect with no proxy in between. The specification says nothing of CORS.
 
-import { has, REVISIONS } from "../../../protocol/mcp/revisions.ts";
+import { has } from "../../../protocol/mcp/revisions.ts";
 import { HEADER } from "../../../protocol/transport/http.ts";
 import type { HttpExchange } from "../../../protocol/wire/traffic.ts";
 import { statusLine } from "../../driver/describe.ts";
-import { fail, notApplicable, notChecked, type Outcome, pass } from "../outcome.ts";
+import { fail, gotInstead, notApplicable, notChecked, type Outcome, pass } from "../outcome.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
 import { sendHarmless, succeeded } from "./http.ts";
@@ -54,7 +54,6 @@ function browserRule(
   return rule({
     verdict: "browser",
     level: "advice",
-    revisions: REVISIONS,
     transports: ["http", "sse"],
     spec: GUIDE,
     ...about,
@@ -66,8 +65,8 @@ function browserRule(
       if (succeeded(exchange) && allowsPage(exchange)) return probe ? probe(server, asked) : pass;
       if (probe) return notChecked("The preflight lets no page in.");
       const actual = succeeded(exchange) ? "no Access-Control-Allow-Origin for that page" : statusLine(exchange);
-      return fail(
-        `The preflight of a page at ${PAGE_ORIGIN} got ${actual}.`,
+      return gotInstead(
+        `The preflight of a page at ${PAGE_ORIGIN}`,
         "2xx with Access-Control-Allow-Origin",
         actual,
         exchange,

@@ -4,12 +4,12 @@ import { briefly } from "../../../protocol/json/problem.ts";
 import { declares } from "../../../protocol/mcp/declares.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
 import { LISTS, LOG_LEVELS, type LogLevel, META } from "../../../protocol/mcp/messages.ts";
-import { has, REVISIONS, type Revision } from "../../../protocol/mcp/revisions.ts";
+import { has, type Revision } from "../../../protocol/mcp/revisions.ts";
 import { codeOf, resultOf } from "../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { answerText, nameOf } from "../../driver/describe.ts";
 import { listKindOf, pageOf } from "../../driver/lists.ts";
-import { breaks, fail, lowered, notChecked, pass } from "../outcome.ts";
+import { breaks, fail, gotInstead, lowered, notChecked, pass } from "../outcome.ts";
 import { isMadeUp, isOrdinary, objectsIn } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
 import { isMetaKey } from "./content.ts";
@@ -66,7 +66,6 @@ const declared = rule({
   id: "capabilities/declared",
   title: "What the server offers, it declares",
   level: "must",
-  revisions: REVISIONS,
   spec: "server/tools#capabilities",
   fix: "Add the feature to `capabilities`. Clients don't ask for what is not declared.",
   faults: ["undeclared-tools", "undeclared-completions"],
@@ -102,7 +101,6 @@ const honoured = rule({
   title: "What the server declares, it offers",
   // Until 2026-07-28 the text only keeps each side from using what the other has not declared.
   level: { "2024-11-05": "advice", "2026-07-28": "must" },
-  revisions: REVISIONS,
   spec: { "2024-11-05": "basic/lifecycle#operation", "2026-07-28": "server/tools#capabilities" },
   fix: "Implement the method, or take the feature out of `capabilities`.",
   faults: ["declare-missing-prompts", "declare-missing-subscribe"],
@@ -140,11 +138,7 @@ const honoured = rule({
       codeOf(call) === ErrorCode.invalidParams;
     if (!isFirstPage && !isValidLevel && (codeOf(call) !== ErrorCode.methodNotFound || isAboutItem(call, context)))
       return undefined;
-    const failure = fail(
-      `The server declares ${capability}, but ${nameOf(call)} got ${answerText(call)}.`,
-      "a result",
-      answerText(call),
-    );
+    const failure = gotInstead(`The server declares ${capability}, but ${nameOf(call)}`, "a result", answerText(call));
     if (listKindOf(call.method)) return breaksCall(failure, call);
     return lowered(/^(tools|resources|prompts)$/.test(capability) ? breaksCall(failure, call) : failure, "advice");
   },
@@ -154,7 +148,6 @@ const notificationsDeclared = rule({
   id: "capabilities/notifications-declared",
   title: "Change notifications come only from a server that declares them",
   level: { "2024-11-05": "should", "2025-06-18": "must", "2026-07-28": "advice" },
-  revisions: REVISIONS,
   spec: NEGOTIATION,
   fix: "Declare `listChanged` or `subscribe` for that feature, or don't send the notification.",
   faults: ["undeclared-list-changed"],

@@ -3,7 +3,7 @@ import { dig, isObject, type JsonObject } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { declares } from "../../../protocol/mcp/declares.ts";
 import { META } from "../../../protocol/mcp/messages.ts";
-import { REVISIONS, since } from "../../../protocol/mcp/revisions.ts";
+import { since } from "../../../protocol/mcp/revisions.ts";
 import type { WireMessage } from "../../../protocol/wire/traffic.ts";
 import { nameOfMessage, textOf } from "../../driver/describe.ts";
 import type { Failure } from "../outcome.ts";
@@ -143,7 +143,6 @@ export const CONTENT_RULES: Rule[] = [
       id: "content/base64",
       title: "Binary data is base64",
       level: "must",
-      revisions: REVISIONS,
       spec: "server/resources#security-considerations",
       fix: "Encode `data` and `blob` as standard base64, with no `data:` prefix.",
       faults: ["data-url-as-base64"],
@@ -160,7 +159,6 @@ export const CONTENT_RULES: Rule[] = [
       id: "content/media-type",
       title: "A `mimeType` is a media type",
       level: "must",
-      revisions: REVISIONS,
       spec: "server/prompts#image-content",
       fix: "Give a whole media type, such as `image/png`.",
       faults: ["bare-media-type"],
@@ -178,7 +176,6 @@ export const CONTENT_RULES: Rule[] = [
       id: "resources/valid-uri",
       title: "A resource's `uri` is a URI",
       level: "must",
-      revisions: REVISIONS,
       spec: "server/resources#common-uri-schemes",
       fix: "Give each resource a scheme, such as `file:`, and percent-encode spaces and the like.",
       faults: ["relative-resource-uri"],
@@ -188,7 +185,6 @@ export const CONTENT_RULES: Rule[] = [
     id: "resources/valid-template",
     title: "A `uriTemplate` follows RFC 6570",
     level: "advice",
-    revisions: REVISIONS,
     spec: "server/resources#resource-templates",
     fix: "Write variables as `{name}`, with letters, digits and `_`, and close every brace.",
     faults: ["unclosed-template"],
@@ -202,7 +198,6 @@ export const CONTENT_RULES: Rule[] = [
       id: "resources/text-or-blob",
       title: "Contents are text or binary, not both",
       level: "advice",
-      revisions: REVISIONS,
       spec: "server/resources#resource-contents",
       fix: "Send `text` or `blob`. Clients differ in which of the two they would read.",
       faults: ["text-and-blob"],
@@ -216,7 +211,6 @@ export const CONTENT_RULES: Rule[] = [
       id: "prompts/embedded-media-type",
       title: "A resource in a prompt names its media type",
       level: "must",
-      revisions: REVISIONS,
       spec: "server/prompts#embedded-resources",
       fix: "Add `mimeType` to the embedded resource.",
       faults: ["embedded-without-media-type"],

@@ -8,7 +8,7 @@ import { revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import { codeOf, isAnswered, resultOf, taskIn } from "../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { answerText, nameOf } from "../../driver/describe.ts";
-import { fail, notApplicable, pass } from "../outcome.ts";
+import { fail, gotInstead, notApplicable, pass } from "../outcome.ts";
 import { answersTo, finalResultOf, objectsIn } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
 import { callOnce, quickestRun, taskSupportOf } from "../run/tool-calls.ts";
@@ -68,9 +68,7 @@ export const CORE_TASK_RULES: Rule[] = [
       if (!isAsked || !resultOf(call) || resultOf(call)?.isError) return undefined;
       const status = dig(resultOf(call), "task", "status");
       const actual = status === undefined ? "an ordinary result" : `a task that is ${briefly(status)}`;
-      return status === "working"
-        ? pass
-        : fail(`${nameOf(call)} as a task got ${actual}.`, 'a task that is "working"', actual);
+      return status === "working" ? pass : gotInstead(`${nameOf(call)} as a task`, 'a task that is "working"', actual);
     }),
   }),
   taskRule("tool-level-negotiation", {

@@ -4,7 +4,7 @@ import { dig, type JsonObject } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
 import { META } from "../../../protocol/mcp/messages.ts";
-import { REVISIONS, since } from "../../../protocol/mcp/revisions.ts";
+import { since } from "../../../protocol/mcp/revisions.ts";
 import { checkError } from "../../../protocol/schemas/index.ts";
 import { isSuccess } from "../../../protocol/transport/http.ts";
 import { codeOf, isAnswered, isSessionGone, isTurnedAway } from "../../../protocol/wire/answers.ts";
@@ -54,7 +54,6 @@ const unknownMethod = rule({
   id: "jsonrpc/unknown-method-is-error",
   title: "An unknown method gets an error",
   level: "must",
-  revisions: REVISIONS,
   spec: `${JSON_RPC}#response_object`,
   fix: "Answer any method that the server doesn't have with the error -32601.",
   faults: ["accept-unknown-method"],
@@ -68,7 +67,6 @@ const unknownMethodCode = rule({
   id: "jsonrpc/unknown-method-code",
   title: "The error for an unknown method is -32601",
   level: { "2024-11-05": "advice", "2026-07-28": "must" },
-  revisions: REVISIONS,
   spec: {
     "2024-11-05": `${JSON_RPC}#error_object`,
     "2026-07-28": "basic/transports/streamable-http#protocol-version-header",
@@ -88,7 +86,6 @@ const parseError = rule({
   id: "jsonrpc/parse-error",
   title: "Text that is not JSON gets -32700",
   level: "advice",
-  revisions: REVISIONS,
   spec: `${JSON_RPC}#error_object`,
   fix: "Answer text that doesn't parse with the error -32700 and a null id, or with HTTP 400.",
   faults: ["wrong-parse-error-code"],
@@ -102,7 +99,6 @@ const invalidRequest = rule({
   id: "jsonrpc/invalid-request",
   title: "JSON that is not a valid request gets -32600",
   level: "advice",
-  revisions: REVISIONS,
   spec: `${JSON_RPC}#error_object`,
   fix: "Check `jsonrpc`, `id` and `method` before dispatching, and answer with the error -32600 or with HTTP 400.",
   faults: ["accept-invalid-request"],
@@ -127,7 +123,6 @@ const invalidParams = rule({
   id: "jsonrpc/invalid-params",
   title: "A request that lacks a required parameter gets -32602",
   level: "advice",
-  revisions: REVISIONS,
   spec: `${JSON_RPC}#error_object`,
   fix: "Check a request's params against its schema first, and answer with the error -32602.",
   faults: ["internal-error-for-bad-params"],

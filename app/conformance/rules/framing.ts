@@ -2,7 +2,7 @@
 
 import { dig, stringifyJson, tryParseJson } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
-import { has, REVISIONS, type Revision, specUrl } from "../../../protocol/mcp/revisions.ts";
+import { has, type Revision, specUrl } from "../../../protocol/mcp/revisions.ts";
 import { isWebUrl, JSON_TYPE, mediaTypeOf, SSE_TYPE } from "../../../protocol/transport/http.ts";
 import { isAnswered, isStream, isTurnedAway } from "../../../protocol/wire/answers.ts";
 import type { HttpExchange, TrafficStep } from "../../../protocol/wire/traffic.ts";
@@ -10,7 +10,7 @@ import type { EntryOf } from "../../../protocol/wire/wire-log.ts";
 import { nameOfExchange, statusLine } from "../../driver/describe.ts";
 import { ProcessLink } from "../../driver/links.ts";
 import type { Failure } from "../outcome.ts";
-import { breaks, fail, lowered, type Outcome, pass } from "../outcome.ts";
+import { breaks, fail, gotInstead, lowered, type Outcome, pass } from "../outcome.ts";
 import { type Rule, rule } from "../rule.ts";
 import { SLOW_TOOL_MS } from "../run/tool-calls.ts";
 import { breaksCall, breaksClients, reported, SDK_1 } from "./grounds.ts";
@@ -53,7 +53,6 @@ const framing = rule({
   id: "sse/framing",
   title: "Each event holds one message as its data, and ends with a blank line",
   level: "must",
-  revisions: REVISIONS,
   transports: ["http", "sse"],
   spec: {
     "2024-11-05": HTTP_WITH_SSE,
@@ -148,8 +147,8 @@ const takesPosts = rule({
       return breaks(
         unlessInternal(
           exchange,
-          fail(
-            `A POST to the address that the server named got ${statusLine(exchange)}.`,
+          gotInstead(
+            "A POST to the address that the server named",
             "HTTP 202",
             statusLine(exchange),
             conversation.stream,
@@ -176,7 +175,6 @@ const onlyMessages = rule({
   id: "stdio/only-messages",
   title: "Each line of stdout is one MCP message",
   level: "must",
-  revisions: REVISIONS,
   transports: ["stdio"],
   spec: STDIO,
   fix: "Log to stderr. Write each message as compact JSON on one line, ended by a newline.",
@@ -209,7 +207,6 @@ const readsLines = rule({
   id: "stdio/reads-lines",
   title: "Messages are told apart by newlines, however the bytes arrive",
   level: "must",
-  revisions: REVISIONS,
   transports: ["stdio"],
   spec: STDIO,
   fix: "Collect stdin until a newline. One read may hold a part of a message, or several.",
@@ -253,7 +250,6 @@ const exitsOnEof = rule({
   id: "stdio/exits-when-input-closes",
   title: "The server exits when its stdin is closed",
   level: { "2024-11-05": "advice", "2026-07-28": "should" },
-  revisions: REVISIONS,
   transports: ["stdio"],
   spec: { "2024-11-05": "basic/lifecycle#stdio", "2026-07-28": "basic/transports/stdio#shutdown" },
   fix: "Stop timers and exit at the end of stdin. Otherwise the host has to kill the server, or leaves it running.",

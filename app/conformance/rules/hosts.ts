@@ -3,7 +3,6 @@ import { dig, isObject, type JsonObject, objectAt } from "../../../protocol/json
 import { briefly, describeProblems } from "../../../protocol/json/problem.ts";
 import { checkSchema } from "../../../protocol/json-schema/check.ts";
 import { type Subschema, subschemasOf } from "../../../protocol/json-schema/walk.ts";
-import { REVISIONS } from "../../../protocol/mcp/revisions.ts";
 import { resultOf } from "../../../protocol/wire/answers.ts";
 import { pageOf } from "../../driver/lists.ts";
 import type { Outcome } from "../outcome.ts";
@@ -41,7 +40,7 @@ export function hostRule(
     return by ? breaks(failure, { host: by[0], date: by[1], report: spec as string }) : failure;
   }
   const { by: _, reported: __, expected, ...definition } = report;
-  return rule({ ...definition, verdict: "hosts", level: "advice", revisions: REVISIONS, onAnswer: judge(reject) });
+  return rule({ ...definition, verdict: "hosts", level: "advice", onAnswer: judge(reject) });
 }
 
 /** `offence` completes "The tool … " for a tool that the host rejects. */

@@ -1,13 +1,13 @@
 // Streamable HTTP, as far as single requests go.
 
 import { briefly } from "../../../protocol/json/problem.ts";
-import { between, has, REVISIONS } from "../../../protocol/mcp/revisions.ts";
+import { between, has } from "../../../protocol/mcp/revisions.ts";
 import { HEADER, isSuccess, JSON_TYPE, mediaTypeOf, SSE_TYPE } from "../../../protocol/transport/http.ts";
 import { isAnswered, isStream, isTurnedAway, resultOf } from "../../../protocol/wire/answers.ts";
 import type { HttpExchange } from "../../../protocol/wire/traffic.ts";
 import { capitalized, nameOfExchange, statusLine } from "../../driver/describe.ts";
 import { isMalformed } from "../../driver/routine.ts";
-import { breaks, fail, lowered, notChecked, type Outcome, pass, worstOf } from "../outcome.ts";
+import { breaks, fail, gotInstead, lowered, notChecked, type Outcome, pass, worstOf } from "../outcome.ts";
 import { MADE_UP } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
@@ -108,7 +108,6 @@ const responseType = rule({
   id: "http/response-type",
   title: "A request is answered with JSON or with an event stream",
   level: BY_LATER_TEXT,
-  revisions: REVISIONS,
   transports: ["http"],
   spec: {
     ...(SENDING as object),
@@ -124,7 +123,7 @@ const responseType = rule({
     if (type === JSON_TYPE || type === SSE_TYPE) return pass;
     const actual = `${statusLine(exchange)} with ${type ? `the type ${briefly(type)}` : "no Content-Type"}`;
     return breaksCall(
-      fail(`${capitalized(nameOfExchange(exchange))} got ${actual}.`, `${JSON_TYPE} or ${SSE_TYPE}`, actual),
+      gotInstead(capitalized(nameOfExchange(exchange)), `${JSON_TYPE} or ${SSE_TYPE}`, actual),
       calls[0],
     );
   },
@@ -134,7 +133,6 @@ const jsonBody = rule({
   id: "http/json-body",
   title: "A JSON body is the response to its request, and nothing else",
   level: BY_LATER_TEXT,
-  revisions: REVISIONS,
   transports: ["http"],
   spec: responseType.spec,
   fix: "Send exactly one JSON-RPC response as the body. To send more, use `text/event-stream`.",
@@ -194,7 +192,7 @@ const getStream = rule({
     if (isStream(exchange) || exchange.response.status === 405) return pass;
     const type = succeeded(exchange) ? ` with the type ${briefly(mediaTypeOf(exchange.response.headers))}` : "";
     const actual = `${statusLine(exchange)}${type}`;
-    const failure = unlessInternal(exchange, fail(`GET got ${actual}.`, "an event stream, or HTTP 405", actual));
+    const failure = unlessInternal(exchange, gotInstead("GET", "an event stream, or HTTP 405", actual));
     const ground = GET_REPORTS.get(exchange.response.status);
     return ground ? breaks(failure, ground) : failure;
   },
@@ -255,12 +253,7 @@ const charset = rule({
       exchange.response && !isTurnedAway(exchange) && succeeded(await sendHarmless(server, {})) && !succeeded(exchange);
     return isAboutType
       ? breaks(
-          fail(
-            `A request typed "${JSON_TYPE}; charset=utf-8" got ${statusLine(exchange)}.`,
-            "an answer",
-            statusLine(exchange),
-            exchange,
-          ),
+          gotInstead(`A request typed "${JSON_TYPE}; charset=utf-8"`, "an answer", statusLine(exchange), exchange),
           reported("The C# SDK's client", "2026-04", "modelcontextprotocol/csharp-sdk/issues/1527"),
         )
       : undefined;

@@ -5,7 +5,7 @@ import { briefly } from "../../../protocol/json/problem.ts";
 import { declares } from "../../../protocol/mcp/declares.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
 import { META } from "../../../protocol/mcp/messages.ts";
-import { REVISIONS, revisionsWith } from "../../../protocol/mcp/revisions.ts";
+import { revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import type { WireMessage } from "../../../protocol/wire/traffic.ts";
 import { textOf } from "../../driver/describe.ts";
 import type { Failure } from "../outcome.ts";
@@ -152,7 +152,6 @@ export const INPUT_RULES: Rule[] = [
       id: "input/client-capability",
       title: "The server asks only for what the client declares",
       level: NEGOTIATED,
-      revisions: REVISIONS,
       spec: {
         "2024-11-05": "basic/lifecycle#operation",
         "2026-07-28": "basic/patterns/mrtr#server-requirements-basic-workflow",

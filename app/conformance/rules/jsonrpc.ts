@@ -11,7 +11,7 @@ import { codeOf, isSessionGone, isTurnedAway } from "../../../protocol/wire/answ
 import type { WireMessage } from "../../../protocol/wire/traffic.ts";
 import { capitalized, nameOf, nameOfMessage, statusLine } from "../../driver/describe.ts";
 import { isMalformed } from "../../driver/routine.ts";
-import { breaks, fail, lowered, pass } from "../outcome.ts";
+import { breaks, fail, gotInstead, lowered, pass } from "../outcome.ts";
 import { MADE_UP } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
 import { breaksCall, isEveryday, reported } from "./grounds.ts";
@@ -54,7 +54,6 @@ const envelope = rule({
   id: "jsonrpc/envelope",
   title: "Every message is well-formed JSON-RPC 2.0",
   level: "must",
-  revisions: REVISIONS,
   spec: basePage("responses"),
   fix: 'Send `"jsonrpc": "2.0"` and either an object as `result`, or an `error` with an integer `code` and a `message`.',
   faults: ["omit-jsonrpc-version", "result-and-error", "string-error-code"],
@@ -80,7 +79,6 @@ const sameId = rule({
   id: "jsonrpc/same-id",
   title: "A response has the very id of its request",
   level: "must",
-  revisions: REVISIONS,
   spec: basePage("responses"),
   fix: "Copy the request's id into the response unchanged, in errors too. A string stays a string, and 0 is an id.",
   faults: ["stringify-id", "drop-error-id"],
@@ -112,7 +110,6 @@ const oneResponse = rule({
   id: "jsonrpc/one-response",
   title: "A request is answered only once",
   level: "must",
-  revisions: REVISIONS,
   spec: `${JSON_RPC}#response_object`,
   fix: "Send one response for each request, and return after sending an error.",
   faults: ["answer-twice"],
@@ -128,7 +125,6 @@ const noAnswerToNotification = rule({
   id: "jsonrpc/no-answer-to-notification",
   title: "A notification gets no response",
   level: "must",
-  revisions: REVISIONS,
   transports: ["sse", "stdio"],
   spec: basePage("notifications"),
   fix: "Send nothing back for a message without an `id`, even if its method is unknown or its params are wrong.",
@@ -156,7 +152,6 @@ const idMatchesKind = rule({
   id: "jsonrpc/id-only-in-requests",
   title: "The server's requests have an id, and its notifications have none",
   level: "must",
-  revisions: REVISIONS,
   spec: basePage("notifications"),
   fix: "Leave `id` out of notifications, rather than setting it to null, and give each request one.",
   faults: ["notification-with-id"],
@@ -225,7 +220,7 @@ const acceptsBatches = rule({
     if (answered() === 2) return pass;
     if (isTurnedAway(http) || isSessionGone(http) || session.hasEnded) return undefined;
     const actual = http && !isSuccess(http.response?.status ?? 0) ? statusLine(http) : `${answered()} responses`;
-    const failure = fail(`A batch of two requests got ${actual}.`, "2 responses", actual, http ?? messages[0]);
+    const failure = gotInstead("A batch of two requests", "2 responses", actual, http ?? messages[0]);
     // While the exchange is open, the answers may only be slow.
     return server.transport === "http" && !http?.end ? lowered(failure, "advice") : failure;
   },
@@ -252,7 +247,6 @@ const utf8 = rule({
   id: "jsonrpc/utf-8",
   title: "Messages are encoded as UTF-8",
   level: { "2024-11-05": "advice", "2025-03-26": "must" },
-  revisions: REVISIONS,
   spec: "basic/transports",
   fix: "Write UTF-8 whatever the system's locale is, or escape all that isn't ASCII.",
   faults: ["latin-1-output"],

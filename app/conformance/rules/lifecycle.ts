@@ -7,7 +7,7 @@ import { codeOf, isAnswered, resultOf } from "../../../protocol/wire/answers.ts"
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { answerText } from "../../driver/describe.ts";
 import type { Failure } from "../outcome.ts";
-import { breaks, fail, notChecked, type Outcome, pass } from "../outcome.ts";
+import { breaks, fail, gotInstead, notChecked, type Outcome, pass } from "../outcome.ts";
 import { answersTo } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
@@ -62,8 +62,8 @@ const counterOffer = rule({
       return notChecked("The server accepts only one initialize.");
     if (resultOf(call) && offered !== UNKNOWN_VERSION) return undefined;
     const actual = resultOf(call) ? "that same version" : answerText(call);
-    const failure = fail(
-      `initialize with the version ${UNKNOWN_VERSION} got ${actual}.`,
+    const failure = gotInstead(
+      `initialize with the version ${UNKNOWN_VERSION}`,
       "a version that the server speaks",
       actual,
       call,
@@ -96,12 +96,7 @@ const offerNotError = rule({
   probe: withUnknownVersion((call, server) => {
     if (!TOLERATED_CODES.includes(codeOf(call))) return resultOf(call) && pass;
     return refusing(
-      fail(
-        `initialize with the version ${UNKNOWN_VERSION} got ${answerText(call)}.`,
-        "a counter-offer",
-        answerText(call),
-        call,
-      ),
+      gotInstead(`initialize with the version ${UNKNOWN_VERSION}`, "a counter-offer", answerText(call), call),
       server,
     );
   }),
@@ -147,7 +142,7 @@ const sameVersion = rule({
     const actual = agreed === undefined ? answerText(call) : briefly(agreed);
     return unlessInternal(
       call,
-      fail(`The server offers ${offered}, but asking for it got ${actual}.`, offered, actual, call, first),
+      gotInstead(`The server offers ${offered}, but asking for it`, offered, actual, call, first),
     );
   }),
 });
@@ -195,7 +190,7 @@ const ping = rule({
     )
       return undefined;
     const actual = extra ? `a result with ${briefly(extra[0])}` : answerText(call);
-    return breaksCall(unlessInternal(call, fail(`ping got ${actual}.`, "{}", actual)), call);
+    return breaksCall(unlessInternal(call, gotInstead("ping", "{}", actual)), call);
   }),
 });
 

@@ -4,14 +4,24 @@ import { dig } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
 import { LISTS, type ListKind, META } from "../../../protocol/mcp/messages.ts";
-import { REVISIONS } from "../../../protocol/mcp/revisions.ts";
 import { optionName } from "../../../protocol/option-names.ts";
 import { isStream, resultOf } from "../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { answerText } from "../../driver/describe.ts";
 import { keysOf, listKindOf, type PagedListing, pageOf, readPagedList } from "../../driver/lists.ts";
 import type { Session } from "../../driver/session.ts";
-import { about, breaks, fail, lowered, notApplicable, notChecked, type Outcome, pass, worstOf } from "../outcome.ts";
+import {
+  about,
+  breaks,
+  fail,
+  gotInstead,
+  lowered,
+  notApplicable,
+  notChecked,
+  type Outcome,
+  pass,
+  worstOf,
+} from "../outcome.ts";
 import { answersTo, isMadeUp, MADE_UP } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
@@ -52,7 +62,6 @@ const invalidCursor = rule({
   id: "pagination/invalid-cursor",
   title: "A cursor that the server never issued gets -32602",
   level: "should",
-  revisions: REVISIONS,
   spec: `${PAGINATION}#error-handling`,
   fix: "Answer a cursor that the server can't read with the error -32602. If it never paginates, that is every cursor.",
   faults: ["ignore-bad-cursor"],
@@ -72,7 +81,6 @@ const stableCursors = rule({
   id: "pagination/stable-cursors",
   title: "A cursor that the server issued works, and works again",
   level: "should",
-  revisions: REVISIONS,
   spec: `${PAGINATION}#implementation-guidelines`,
   fix: "Put the position into the cursor itself, so that using it neither spends it nor depends on other requests.",
   faults: ["single-use-cursors"],
@@ -104,7 +112,7 @@ const stableCursors = rule({
       return undefined;
     return resultOf(call)
       ? pass
-      : fail(`${call.method} with the server's own cursor got ${answerText(call)}.`, "the next page", answerText(call));
+      : gotInstead(`${call.method} with the server's own cursor`, "the next page", answerText(call));
   }),
 });
 
@@ -112,7 +120,6 @@ const listEnds = rule({
   id: "pagination/ends",
   title: "Following `nextCursor` comes to an end",
   level: "advice",
-  revisions: REVISIONS,
   spec: `${PAGINATION}#response-format`,
   fix: "Start each page where its cursor says, and leave `nextCursor` out of the last one.",
   faults: ["endless-pages"],
@@ -262,7 +269,6 @@ const changesAnnounced = rule({
   id: "lists/changes-announced",
   title: "A server that declares `listChanged` says when a list changes",
   level: "should",
-  revisions: REVISIONS,
   spec: "server/tools#list-changed-notification",
   fix: "Send the list's `list_changed` notification whenever an item comes or goes.",
   faults: ["silent-list-change"],
@@ -307,7 +313,6 @@ export const LIST_RULES: Rule[] = [
     id: "tools/unique-names",
     title: "No two tools have one name",
     level: { "2024-11-05": "advice", "2025-11-25": "should" },
-    revisions: REVISIONS,
     spec: { "2024-11-05": "server/tools#tool", "2025-11-25": "server/tools#tool-names" },
     fix: "Give each tool a name of its own, and let no two pages overlap.",
     faults: ["duplicate-tool"],
@@ -317,7 +322,6 @@ export const LIST_RULES: Rule[] = [
     id: "lists/unique-items",
     title: "No resource, template or prompt is listed twice",
     level: "advice",
-    revisions: REVISIONS,
     spec: "server/prompts#prompt",
     fix: "Give each item a name or URI of its own, and let no two pages overlap.",
     faults: ["duplicate-prompt"],

@@ -1,7 +1,7 @@
 // That the server answers at all. The runner reports on these too, since silence leaves nothing in a log.
 
 import { dig } from "../../../protocol/json/json.ts";
-import { has, REVISIONS } from "../../../protocol/mcp/revisions.ts";
+import { has } from "../../../protocol/mcp/revisions.ts";
 import { checkParams } from "../../../protocol/schemas/index.ts";
 import { excerpt } from "../../../protocol/text/format.ts";
 import { isAnswered } from "../../../protocol/wire/answers.ts";
@@ -18,7 +18,6 @@ export const opensProperly = rule({
   id: "lifecycle/accepts-connection",
   title: "A client that opens properly is accepted",
   level: "must",
-  revisions: REVISIONS,
   spec: { "2024-11-05": "basic/lifecycle#initialization", "2026-07-28": "server/discover" },
   fix: "Answer `initialize`, or `server/discover`, with a result that names the server's capabilities.",
   faults: ["refuse-handshake"],
@@ -30,7 +29,6 @@ export const requestAnswered = rule({
   id: "jsonrpc/request-answered",
   title: "Every request gets a response",
   level: "must",
-  revisions: REVISIONS,
   spec: `${JSON_RPC}#response_object`,
   fix: "Answer each request with a result or an error, also when the method is unknown or the handler throws.",
   faults: ["ignore-unknown-method"],
@@ -52,7 +50,6 @@ export const staysUp = rule({
   id: "lifecycle/stays-up",
   title: "No message brings the server down",
   level: "must",
-  revisions: REVISIONS,
   spec: `${JSON_RPC}#response_object`,
   fix: "Catch what goes wrong while a message is handled, and answer with a JSON-RPC error instead.",
   faults: ["crash-on-set-level"],

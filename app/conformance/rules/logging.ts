@@ -3,7 +3,7 @@ import { briefly } from "../../../protocol/json/problem.ts";
 import { declares } from "../../../protocol/mcp/declares.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
 import { LOG_LEVELS, type LogLevel, META } from "../../../protocol/mcp/messages.ts";
-import { has, REVISIONS } from "../../../protocol/mcp/revisions.ts";
+import { has } from "../../../protocol/mcp/revisions.ts";
 import { codeOf, isAnswered, resultOf } from "../../../protocol/wire/answers.ts";
 import type { WireCall, WireMessage } from "../../../protocol/wire/traffic.ts";
 import { exposes, fail, lowered, type Outcome, pass } from "../outcome.ts";
@@ -53,7 +53,6 @@ const declared = rule({
   id: "logging/declared",
   title: "Log messages come only from a server that declares logging",
   level: "must",
-  revisions: REVISIONS,
   spec: `${PAGE}#capabilities`,
   fix: "Add `logging` to the capabilities, or log to stderr instead.",
   faults: ["undeclared-logging"],
@@ -100,7 +99,6 @@ const levelRespected = rule({
   id: "logging/level-respected",
   title: "No log message is below the level that the client set",
   level: { "2024-11-05": "should", "2026-07-28": "advice" },
-  revisions: REVISIONS,
   spec: { "2024-11-05": `${PAGE}#setting-log-level`, "2026-07-28": `${PAGE}#per-request-log-level` },
   fix: "Compare each message's level with the client's, in the order of RFC 5424, and drop those below it.",
   faults: ["ignore-log-level"],
@@ -158,7 +156,6 @@ const invalidLevel = rule({
   id: "logging/invalid-level",
   title: "An unknown log level gets -32602",
   level: "should",
-  revisions: REVISIONS,
   spec: `${PAGE}#error-handling`,
   fix: "Accept only the eight levels of RFC 5424, and answer any other with the error -32602.",
   faults: ["accept-any-log-level"],
@@ -184,7 +181,6 @@ const noSecrets = rule({
   id: "logging/no-secrets",
   title: "Log messages hold no credentials",
   level: "must",
-  revisions: REVISIONS,
   spec: `${PAGE}#security`,
   fix: "Mask keys, tokens and passwords before logging.",
   faults: ["log-secret"],

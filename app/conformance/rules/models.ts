@@ -4,7 +4,6 @@ import { dig, isObject, type JsonObject } from "../../../protocol/json/json.ts";
 import { briefly, oneOf } from "../../../protocol/json/problem.ts";
 import { subschemasOf } from "../../../protocol/json-schema/walk.ts";
 import { isVisibleTo } from "../../../protocol/mcp/apps.ts";
-import { REVISIONS } from "../../../protocol/mcp/revisions.ts";
 import { textOf } from "../../driver/describe.ts";
 import { pageOf } from "../../driver/lists.ts";
 import { about, fail, pass, worstOf } from "../outcome.ts";
@@ -31,7 +30,7 @@ const HIDDEN: [what: string, pattern: RegExp][] = [
 ];
 
 function modelRule(definition: Pick<Rule, "id" | "title" | "spec" | "fix" | "faults" | "yieldsTo" | "onAnswer">): Rule {
-  return rule({ ...definition, verdict: "models", level: "advice", revisions: REVISIONS, needs: "tools" });
+  return rule({ ...definition, verdict: "models", level: "advice", needs: "tools" });
 }
 
 function descriptionOf({ description }: JsonObject): string {

@@ -2,7 +2,7 @@
 import { dig, type JsonObject } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
-import { has, REVISIONS, revisionsWith } from "../../../protocol/mcp/revisions.ts";
+import { has, revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import { codeOf, isAnswered, resultOf } from "../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { answerText, nameOf, textOf } from "../../driver/describe.ts";
@@ -35,7 +35,6 @@ const resourceNotFound = rule({
   id: "resources/not-found",
   title: "A resource that doesn't exist gets the revision's error for that",
   level: { "2024-11-05": "should", "2026-07-28": "must" },
-  revisions: REVISIONS,
   spec: "server/resources#error-handling",
   fix: "Answer with -32002 up to 2025-11-25 and with -32602 from 2026-07-28, never with empty contents.",
   faults: ["empty-contents-for-missing", "wrong-not-found-code"],
@@ -62,7 +61,6 @@ const validatesUris = rule({
   id: "resources/validates-uri",
   title: "What is not a URI can't be read",
   level: "must",
-  revisions: REVISIONS,
   spec: "server/resources#security-considerations",
   fix: "Check the URI before using it, and answer a malformed one with an error.",
   faults: ["read-any-text-as-uri"],
@@ -79,7 +77,6 @@ const listedAreReadable = rule({
   id: "resources/listed-are-readable",
   title: "A listed resource can be read, and comes under its own URI",
   level: "advice",
-  revisions: REVISIONS,
   spec: "server/resources#reading-resources",
   fix: "List only resources that `resources/read` finds, and give their contents the URI that was asked for.",
   faults: ["list-missing-resource", "relative-resource-uri"],
@@ -142,7 +139,6 @@ const unknownPrompt = rule({
   id: "prompts/unknown-prompt",
   title: "An unknown prompt gets -32602",
   level: "should",
-  revisions: REVISIONS,
   spec: "server/prompts#error-handling",
   fix: "Answer a name that no prompt has with the error -32602.",
   faults: ["wrong-unknown-prompt-code"],
@@ -165,7 +161,6 @@ const missingArgument = rule({
   id: "prompts/missing-argument",
   title: "A prompt without a required argument gets -32602",
   level: "should",
-  revisions: REVISIONS,
   spec: "server/prompts#error-handling",
   fix: "Check that each required argument is there, and answer with the error -32602 if not.",
   faults: ["skip-prompt-arguments"],
@@ -192,7 +187,6 @@ const atMost100 = rule({
   id: "completion/at-most-100",
   title: "A completion has at most 100 values",
   level: "must",
-  revisions: REVISIONS,
   spec: "server/utilities/completion#completion-results",
   fix: "Send the best 100 values, and set `hasMore`.",
   faults: ["too-many-completions"],

@@ -1,6 +1,6 @@
 // The guard against web pages that reach for a local server.
 
-import { has, REVISIONS, since } from "../../../protocol/mcp/revisions.ts";
+import { has, since } from "../../../protocol/mcp/revisions.ts";
 import { HEADER, isLoopbackHost, SSE_TYPE } from "../../../protocol/transport/http.ts";
 import { isStream } from "../../../protocol/wire/answers.ts";
 import type { HttpExchange } from "../../../protocol/wire/traffic.ts";
@@ -70,7 +70,6 @@ const origin = rule({
   id: "http/origin-validated",
   title: "A request from a foreign web page is refused",
   level: "must",
-  revisions: REVISIONS,
   transports: ["http", "sse"],
   spec: SECURITY,
   fix: "Compare `Origin` with a list of whole origins, and refuse any other with 403. A request with no `Origin` is not from a page.",

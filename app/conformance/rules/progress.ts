@@ -3,7 +3,7 @@
 import { dig } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { isRequestId } from "../../../protocol/mcp/jsonrpc.ts";
-import { has, REVISIONS, type Revision, type TransportKind } from "../../../protocol/mcp/revisions.ts";
+import { has, type Revision, type TransportKind } from "../../../protocol/mcp/revisions.ts";
 import { optionName } from "../../../protocol/option-names.ts";
 import { isAnswered, resultOf, taskIn } from "../../../protocol/wire/answers.ts";
 import type { WireCall, WireMessage } from "../../../protocol/wire/traffic.ts";
@@ -27,7 +27,6 @@ const activeToken = rule({
   id: "progress/active-token",
   title: "Progress is only for a request that asked for it and is still running",
   level: "must",
-  revisions: REVISIONS,
   spec: utilityPage("progress#behavior-requirements"),
   fix: "Send progress only with the request's own `progressToken`, unchanged in type, and only before its response.",
   faults: ["invent-progress-token", "progress-after-result"],
@@ -76,7 +75,6 @@ const increases = rule({
   id: "progress/increases",
   title: "Each progress value is higher than the last",
   level: "must",
-  revisions: REVISIONS,
   spec: utilityPage("progress#progress-flow"),
   fix: "Send a notification only when `progress` has gone up, even if the total is unknown.",
   faults: ["progress-stands-still"],
@@ -151,7 +149,6 @@ const stops: Rule = rule({
   title: "A cancelled request gets no more messages",
   // stdio in 2026-07-28 says MUST NOT, but a request that "cannot be cancelled" is exempt, and that can't be seen.
   level: "should",
-  revisions: REVISIONS,
   spec: {
     "2024-11-05": "basic/utilities/cancellation#behavior-requirements",
     "2026-07-28": "basic/transports/stdio#cancellation",
@@ -182,7 +179,6 @@ const ignoresUnknown = rule({
   id: "cancellation/ignores-unknown",
   title: "A cancellation of an unknown request is ignored",
   level: "should",
-  revisions: REVISIONS,
   spec: utilityPage("cancellation#error-handling"),
   fix: "Take such a notification and do nothing. It may simply have crossed with the response.",
   except: isStatelessHttp,
@@ -204,7 +200,6 @@ const ownRequests = rule({
   id: "cancellation/own-requests",
   title: "The server cancels only what is its to cancel",
   level: "must",
-  revisions: REVISIONS,
   spec: utilityPage("cancellation#behavior-requirements"),
   fix: "Send `notifications/cancelled` only for a request of the server's own, or from 2026-07-28 only to end a subscription.",
   faults: ["cancel-client-request"],

@@ -4,7 +4,7 @@ import { isAnswered, resultOf } from "../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { answerText, nameOf } from "../../driver/describe.ts";
 import { standInAnswersTo } from "../../driver/stand-in.ts";
-import { fail, type Outcome, pass } from "../outcome.ts";
+import { fail, gotInstead, type Outcome, pass } from "../outcome.ts";
 import { finalResultOf, MADE_UP } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
@@ -86,8 +86,8 @@ export const ROUND_TRIP_RULES: Rule[] = [
       (retry) =>
         resultOf(retry)
           ? pass
-          : fail(
-              `A retry of ${nameOf(retry)} without the answers got ${answerText(retry)}.`,
+          : gotInstead(
+              `A retry of ${nameOf(retry)} without the answers`,
               "another request for input",
               answerText(retry),
               retry,
@@ -114,12 +114,7 @@ export const ROUND_TRIP_RULES: Rule[] = [
       (retry) =>
         resultOf(retry)
           ? pass
-          : fail(
-              `A retry of ${nameOf(retry)} with one answer too many got ${answerText(retry)}.`,
-              "a result",
-              answerText(retry),
-              retry,
-            ),
+          : gotInstead(`A retry of ${nameOf(retry)} with one answer too many`, "a result", answerText(retry), retry),
     ),
   }),
   rule({

@@ -9,7 +9,7 @@ import { codeOf } from "../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { answerText, statusLine, textOf } from "../../driver/describe.ts";
 import { keysOf } from "../../driver/lists.ts";
-import { fail, notApplicable, type Outcome, pass, worstOf } from "../outcome.ts";
+import { fail, gotInstead, notApplicable, type Outcome, pass, worstOf } from "../outcome.ts";
 import { isMadeUp, MADE_UP } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject, ToolRun } from "../run/subject.ts";
@@ -199,7 +199,7 @@ const acceptsValid = rule({
     for (const [request, headers, what] of cases) {
       const call = await send(server, request, headers);
       if (codeOf(call) === ErrorCode.headerMismatch)
-        return fail(`${request.method} ${what} got ${answerText(call)}.`, "an answer", answerText(call), call);
+        return gotInstead(`${request.method} ${what}`, "an answer", answerText(call), call);
     }
     return pass;
   },
@@ -268,12 +268,7 @@ const noSessions = rule({
     const refused =
       succeeded(plain) && stale.find(({ response }) => response?.status === 400 || response?.status === 404);
     return refused
-      ? fail(
-          `A request with a header of the earlier revisions got ${statusLine(refused)}.`,
-          "an answer",
-          statusLine(refused),
-          refused,
-        )
+      ? gotInstead("A request with a header of the earlier revisions", "an answer", statusLine(refused), refused)
       : pass;
   },
 });

@@ -4,7 +4,17 @@ import { isTurnedAway } from "../../../protocol/wire/answers.ts";
 import type { HttpExchange } from "../../../protocol/wire/traffic.ts";
 import { statusLine } from "../../driver/describe.ts";
 import type { Session } from "../../driver/session.ts";
-import { breaks, exposes, fail, lowered, notApplicable, notChecked, type Outcome, pass } from "../outcome.ts";
+import {
+  breaks,
+  exposes,
+  fail,
+  gotInstead,
+  lowered,
+  notApplicable,
+  notChecked,
+  type Outcome,
+  pass,
+} from "../outcome.ts";
 import { MADE_UP } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
@@ -176,7 +186,7 @@ export const SESSION_RULES: Rule[] = [
         return undefined;
       return succeeded(exchange) || response.status === 405
         ? pass
-        : fail(`DELETE got ${statusLine(exchange)}.`, "HTTP 200, 204 or 405", statusLine(exchange));
+        : gotInstead("DELETE", "HTTP 200, 204 or 405", statusLine(exchange));
     },
   }),
   sessionRule({

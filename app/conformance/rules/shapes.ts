@@ -3,7 +3,7 @@
 import { dig } from "../../../protocol/json/json.ts";
 import { type Problem, pointerTo } from "../../../protocol/json/problem.ts";
 import { META } from "../../../protocol/mcp/messages.ts";
-import { has, LATEST_HANDSHAKE_REVISION, REVISIONS, type Revision, since } from "../../../protocol/mcp/revisions.ts";
+import { has, LATEST_HANDSHAKE_REVISION, type Revision, since } from "../../../protocol/mcp/revisions.ts";
 import { optionName } from "../../../protocol/option-names.ts";
 import { checkParams, checkResult } from "../../../protocol/schemas/index.ts";
 import { resultOf } from "../../../protocol/wire/answers.ts";
@@ -70,7 +70,6 @@ function resultRule(methods: string[], about: About): Rule {
   return rule({
     title: methods.length > 1 ? `The results of ${named} fit the schema` : `The result of ${named} fits the schema`,
     level: "must",
-    revisions: REVISIONS,
     fix: "Send what the revision's schema asks for at that path. Leave an optional field out rather than setting it to null.",
     onAnswer(call, { revision }): Outcome {
       if (!methods.includes(call.method) || !finalResultOf(call) || !isOrdinary(call)) return undefined;
@@ -84,7 +83,6 @@ function paramsRule(kind: "request" | "notification", about: About): Rule {
   return rule({
     title: `The server's ${kind}s fit the schema`,
     level: "must",
-    revisions: REVISIONS,
     fix: "Send the params that the revision's schema asks for at that path.",
     yieldsTo: ["jsonrpc/envelope", "jsonrpc/id-only-in-requests"],
     onMessage(message, { revision }): Outcome {

@@ -11,7 +11,7 @@ import { codeOf, isAnswered, isTurnedAway, resultOf } from "../../../protocol/wi
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { answerText, nameOf } from "../../driver/describe.ts";
 import { isMalformed } from "../../driver/routine.ts";
-import { fail, lowered, notApplicable, type Outcome, pass, worstOf } from "../outcome.ts";
+import { fail, gotInstead, lowered, notApplicable, type Outcome, pass, worstOf } from "../outcome.ts";
 import { answersTo, isOrdinary } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { Subject } from "../run/subject.ts";
@@ -69,7 +69,7 @@ const discover = rule({
       const isAboutMeta = codeOf(call) === ErrorCode.invalidParams && call.request.conversation.serverCapabilities;
       return isAboutMeta
         ? undefined
-        : unlessInternal(call, fail(`server/discover got ${answerText(call)}.`, "a result", answerText(call)));
+        : unlessInternal(call, gotInstead("server/discover", "a result", answerText(call)));
     }
     if (!Array.isArray(versions) || versions.includes(revision)) return pass;
     const actual = stringifyJson(versions.slice(0, 10));
@@ -177,12 +177,7 @@ const optionalClientInfo = rule({
     if (resultOf(call) || !isAnswered(call)) return resultOf(call) && pass;
     return unlessInternal(
       call,
-      fail(
-        `${method} as a first request, without clientInfo, got ${answerText(call)}.`,
-        "a result",
-        answerText(call),
-        call,
-      ),
+      gotInstead(`${method} as a first request, without clientInfo,`, "a result", answerText(call), call),
     );
   },
 });

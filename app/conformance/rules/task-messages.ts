@@ -8,7 +8,7 @@ import { optionName } from "../../../protocol/option-names.ts";
 import { isAnswered, resultOf, taskIn } from "../../../protocol/wire/answers.ts";
 import type { WireMessage } from "../../../protocol/wire/traffic.ts";
 import { answerText, capitalized, nameOfMessage } from "../../driver/describe.ts";
-import { fail, type Outcome, pass } from "../outcome.ts";
+import { fail, gotInstead, type Outcome, pass } from "../outcome.ts";
 import { MADE_UP, paramsOf } from "../reading.ts";
 import type { Rule } from "../rule.ts";
 import { remember, STATELESS } from "./shared.ts";
@@ -154,7 +154,7 @@ const ignoresStrayAnswers = taskRule("", {
     if (resultOf(update)) return pass;
     // A task that had ended may have refused for that reason.
     if (!isAnswered(update) || !status || isFinished(status)) return undefined;
-    return fail(`tasks/update with a made-up key got ${answerText(update)}.`, "a result", answerText(update), update);
+    return gotInstead("tasks/update with a made-up key", "a result", answerText(update), update);
   },
 });
 

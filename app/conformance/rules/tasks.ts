@@ -10,7 +10,17 @@ import { optionName } from "../../../protocol/option-names.ts";
 import { codeOf, isAnswered, resultOf, taskIn } from "../../../protocol/wire/answers.ts";
 import type { WireCall, WireMessage } from "../../../protocol/wire/traffic.ts";
 import { answerText, capitalized, nameOf, nameOfMessage } from "../../driver/describe.ts";
-import { exposes, fail, lowered, notApplicable, notChecked, type Outcome, pass, worstOf } from "../outcome.ts";
+import {
+  exposes,
+  fail,
+  gotInstead,
+  lowered,
+  notApplicable,
+  notChecked,
+  type Outcome,
+  pass,
+  worstOf,
+} from "../outcome.ts";
 import { MADE_UP, objectsIn, paramsOf } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import { reportsProgress } from "../run/reruns.ts";
@@ -115,12 +125,7 @@ const retrievable = taskRule("getting-tasks", {
       ? pass
       : unlessInternal(
           call,
-          fail(
-            `tasks/get for a task that was just created got ${answerText(call)}.`,
-            "the task",
-            answerText(call),
-            creation,
-          ),
+          gotInstead("tasks/get for a task that was just created", "the task", answerText(call), creation),
         );
   },
 });

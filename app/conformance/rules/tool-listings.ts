@@ -7,7 +7,7 @@ import { briefly, describeProblems, problemAt } from "../../../protocol/json/pro
 import { checkSchema, type SchemaCheck } from "../../../protocol/json-schema/check.ts";
 import { subschemasOf } from "../../../protocol/json-schema/walk.ts";
 import type { Revision } from "../../../protocol/mcp/revisions.ts";
-import { has, REVISIONS, since } from "../../../protocol/mcp/revisions.ts";
+import { has, since } from "../../../protocol/mcp/revisions.ts";
 import { headerParamsOf } from "../../../protocol/mcp/routing-headers.ts";
 import { recall } from "../../../protocol/wire/remember.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
@@ -109,7 +109,6 @@ export const TOOL_LISTING_RULES: Rule[] = [
     id: "tools/valid-schemas",
     title: "A tool's schemas are valid JSON Schema",
     level: { "2024-11-05": "advice", "2025-11-25": "must" },
-    revisions: REVISIONS,
     spec: { "2024-11-05": "server/tools#tool", "2025-11-25": "basic#schema-validation" },
     fix: "Correct the keyword, or name the dialect that the schema is written in with `$schema`.",
     faults: ["invalid-input-schema"],
@@ -130,7 +129,6 @@ export const TOOL_LISTING_RULES: Rule[] = [
     id: "tools/schema-references",
     title: "Each `$ref` in a tool's schemas leads to a part of that schema",
     level: "advice",
-    revisions: REVISIONS,
     spec: { "2024-11-05": "server/tools#tool", "2026-07-28": "basic#ref-resolution" },
     fix: "Put what is referred to under `$defs`. Clients don't fetch other documents.",
     faults: ["dangling-ref"],
@@ -145,7 +143,6 @@ export const TOOL_LISTING_RULES: Rule[] = [
     id: "tools/schema-patterns",
     title: "Each `pattern` in a tool's schemas is a regular expression",
     level: "should",
-    revisions: REVISIONS,
     spec: "https://json-schema.org/draft/2020-12/json-schema-validation#name-pattern",
     fix: "Write the pattern as JavaScript reads it with the `u` flag: no `(?P<name>`, no `(?i)` and no needless `\\`.",
     faults: ["bad-pattern"],

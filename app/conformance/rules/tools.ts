@@ -2,11 +2,11 @@ import { canonicalJson, dig, isObject, type JsonObject, tryParseJson } from "../
 import { briefly } from "../../../protocol/json/problem.ts";
 import { normalize } from "../../../protocol/json-schema/normal-form.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
-import { REVISIONS, revisionsWith } from "../../../protocol/mcp/revisions.ts";
+import { revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import { optionName } from "../../../protocol/option-names.ts";
 import { codeOf, isAnswered, resultOf } from "../../../protocol/wire/answers.ts";
 import { answerText, nameOf, textOf } from "../../driver/describe.ts";
-import { about, breaks, fail, notChecked, pass, worstOf } from "../outcome.ts";
+import { about, breaks, fail, gotInstead, notChecked, pass, worstOf } from "../outcome.ts";
 import { answersTo, finalResultOf, isMadeUp, MADE_UP, objectsIn } from "../reading.ts";
 import { type Rule, rule } from "../rule.ts";
 import type { ToolRun } from "../run/subject.ts";
@@ -75,7 +75,6 @@ const unknownTool = rule({
   id: "tools/unknown-tool",
   title: "An unknown tool gets a JSON-RPC error",
   level: "advice",
-  revisions: REVISIONS,
   spec: "server/tools#error-handling",
   fix: "Answer a call of a tool that doesn't exist with the error -32602. `isError` is for a tool that ran and failed.",
   faults: ["accept-unknown-tool"],
@@ -90,7 +89,7 @@ const unknownTool = rule({
     if (!isMadeUp(call.params?.name)) return undefined;
     return call.response.kind === "error"
       ? pass
-      : fail(`A call of a tool that doesn't exist got ${answerText(call)}.`, "an error", answerText(call));
+      : gotInstead("A call of a tool that doesn't exist", "an error", answerText(call));
   }),
 });
 
@@ -98,7 +97,6 @@ const unknownToolCode = rule({
   id: "tools/unknown-tool-code",
   title: "The error for an unknown tool is -32602",
   level: "advice",
-  revisions: REVISIONS,
   spec: "server/tools#error-handling",
   fix: "Use -32602, as the specification's example does. -32601 says that the server has no tools at all.",
   faults: ["wrong-unknown-tool-code"],
@@ -115,7 +113,6 @@ const validatesInput = rule({
   id: "tools/validates-input",
   title: "Arguments that break `inputSchema` are refused",
   level: "must",
-  revisions: REVISIONS,
   spec: "server/tools#security-considerations",
   fix: "Validate the arguments before running the tool, and answer bad ones with `isError` or the error -32602.",
   faults: ["skip-input-validation"],
@@ -143,7 +140,6 @@ const failureInResult = rule({
   id: "tools/failure-in-result",
   title: "A tool's own failure is a result with `isError`",
   level: "advice",
-  revisions: REVISIONS,
   spec: "server/tools#error-handling",
   fix: "If the tool itself failed, say so in a result with `isError`, which the model gets to read. A JSON-RPC error is for faults of the server.",
   faults: ["tool-failure-as-error", "tool-failure-as-success"],
@@ -167,7 +163,7 @@ const failureInResult = rule({
     });
     return worstOf([
       calls.length > 0 ? pass : undefined,
-      failed && fail(`${nameOf(failed)} got ${answerText(failed)}.`, expected, answerText(failed), failed),
+      failed && gotInstead(nameOf(failed), expected, answerText(failed), failed),
       ...unmarked,
     ]);
   },

@@ -10,6 +10,7 @@ import {
   breaks,
   exposes,
   fail,
+  gotInstead,
   lowered,
   notApplicable,
   notChecked,
@@ -78,10 +79,7 @@ export const CHALLENGE_RULES: Rule[] = [
     examine: ({ refusal }) =>
       refusal.response?.status === 401
         ? pass
-        : breaks(
-            fail(`A request with no token got ${statusLine(refusal)}.`, "HTTP 401", statusLine(refusal), refusal),
-            SDK_1,
-          ),
+        : breaks(gotInstead("A request with no token", "HTTP 401", statusLine(refusal), refusal), SDK_1),
   }),
   authRule({
     id: "auth/401-has-challenge",

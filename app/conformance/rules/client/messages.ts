@@ -1,7 +1,7 @@
 import { dig } from "../../../../protocol/json/json.ts";
 import { briefly, describeProblems } from "../../../../protocol/json/problem.ts";
 import { isRequestId, type RequestId } from "../../../../protocol/mcp/jsonrpc.ts";
-import { has, REVISIONS } from "../../../../protocol/mcp/revisions.ts";
+import { has } from "../../../../protocol/mcp/revisions.ts";
 import { checkEnvelope, checkMessage } from "../../../../protocol/schemas/index.ts";
 import { answererOf } from "../../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../../protocol/wire/traffic.ts";
@@ -26,7 +26,6 @@ export const MESSAGE_RULES: Rule[] = [
     id: "client/valid-json-rpc",
     title: "Everything that the client sends is JSON-RPC 2.0",
     level: "must",
-    revisions: REVISIONS,
     spec: { "2024-11-05": "basic/messages", "2025-03-26": "basic#messages" },
     fix: 'Send one JSON object with "jsonrpc": "2.0", a string or integer id on a request, and params as an object.',
     onMessage(message, { revision }) {
@@ -47,7 +46,6 @@ export const MESSAGE_RULES: Rule[] = [
     id: "client/message-shape",
     title: "The client's params and results match the schema",
     level: "must",
-    revisions: REVISIONS,
     spec: "basic#schema",
     fix: "Give each field the type that the revision's schema says, and leave out optional ones instead of sending null.",
     yieldsTo: ["client/valid-json-rpc", "client/request-meta"],
@@ -66,7 +64,6 @@ export const MESSAGE_RULES: Rule[] = [
     id: "client/batches",
     title: "The client sends batches only in 2025-03-26, and never with initialize",
     level: "must",
-    revisions: REVISIONS,
     spec: {
       "2024-11-05": "basic/messages",
       "2025-03-26": "basic/lifecycle#initialization",
@@ -85,7 +82,6 @@ export const MESSAGE_RULES: Rule[] = [
     id: "client/unique-request-ids",
     title: "The client doesn't reuse a request id",
     level: "must",
-    revisions: REVISIONS,
     spec: basePage("requests"),
     fix: "Take each id from a counter that only goes up.",
     onEntry({ entry, http, messages }, context) {
@@ -169,7 +165,6 @@ export const MESSAGE_RULES: Rule[] = [
     id: "client/cancels-own-requests",
     title: "The client cancels only requests that it made, and never initialize",
     level: "must",
-    revisions: REVISIONS,
     spec: utilityPage("cancellation#behavior-requirements"),
     fix: "Put the id of your own waiting request in requestId. To give up on initialize, disconnect.",
     onMessage(message, context) {
@@ -197,7 +192,6 @@ export const MESSAGE_RULES: Rule[] = [
     id: "client/unique-progress-tokens",
     title: "No two waiting requests have the same progress token",
     level: "must",
-    revisions: REVISIONS,
     spec: utilityPage("progress#progress-flow"),
     fix: "Use the request's id as its progress token.",
     onMessage({ kind, call }, context) {

@@ -1,7 +1,6 @@
 // Clients come several at once, overlap their calls, and leave in the middle.
 
 import type { JsonObject } from "../../../../protocol/json/json.ts";
-import { REVISIONS } from "../../../../protocol/mcp/revisions.ts";
 import { headerParamsOf } from "../../../../protocol/mcp/routing-headers.ts";
 import { isSuccess } from "../../../../protocol/transport/http.ts";
 import { hasWorked, isAnswered, isSessionGone, isStream, isTurnedAway } from "../../../../protocol/wire/answers.ts";
@@ -9,7 +8,7 @@ import type { WireCall } from "../../../../protocol/wire/traffic.ts";
 import { wasAccepted } from "../../../driver/connector.ts";
 import { answerText, nameOf, statusLine } from "../../../driver/describe.ts";
 import type { Session } from "../../../driver/session.ts";
-import { breaks, exposes, fail, notChecked, type Outcome, pass } from "../../outcome.ts";
+import { breaks, exposes, fail, gotInstead, notChecked, type Outcome, pass } from "../../outcome.ts";
 import { type Rule, rule } from "../../rule.ts";
 import type { Subject, ToolRun } from "../../run/subject.ts";
 import { quickestRuns } from "../../run/tool-calls.ts";
@@ -77,7 +76,6 @@ const ownAnswers = rule({
   id: "interop/own-answers",
   title: "Two clients that use the same request id each get their own answer",
   level: "advice",
-  revisions: REVISIONS,
   transports: ["http", "sse"],
   spec: MANY_CLIENTS,
   fix: "Ids are unique only within one client. Keep waiting requests by connection, and share no transport between clients.",
@@ -127,7 +125,7 @@ async function collide(server: Subject, sessions: [Session, Session], run: ToolR
     return exposes(fail(`${when}, one got the other's answer.`, "its own answer", "another client's", one, other));
   if (!lost || calls.every((call) => !answerOf(call))) return lost ? undefined : pass;
   const actual = `no answer within ${wire.timeoutMs / 1000} s`;
-  return breaksClients(fail(`${when}, one got ${actual}.`, "an answer for each", actual, one, other), server.revision);
+  return breaksClients(gotInstead(`${when}, one`, "an answer for each", actual, one, other), server.revision);
 }
 
 /** A limit on concurrent calls or an end to the session is the server's right, and a stream that was closed early can be resumed. */
@@ -140,7 +138,6 @@ const overlappingCalls = rule({
   id: "interop/overlapping-calls",
   title: "Requests that overlap are all answered",
   level: "advice",
-  revisions: REVISIONS,
   spec: `${JSON_RPC}#response_object`,
   fix: "Keep the state of a request with that request. Hosts list and call side by side, without waiting for an answer.",
   faults: ["forget-overlapped-call"],

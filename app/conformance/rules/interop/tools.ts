@@ -1,7 +1,7 @@
 // That a tool comes to an answer, for clients of either era.
 
 import { validate } from "../../../../protocol/json-schema/validate.ts";
-import { has, LATEST_HANDSHAKE_REVISION, REVISIONS } from "../../../../protocol/mcp/revisions.ts";
+import { has, LATEST_HANDSHAKE_REVISION } from "../../../../protocol/mcp/revisions.ts";
 import { isAnswered, resultOf } from "../../../../protocol/wire/answers.ts";
 import { wasAccepted } from "../../../driver/connector.ts";
 import { about, breaks, fail, type Outcome, pass, worstOf } from "../../outcome.ts";
@@ -16,7 +16,6 @@ export const toolAnswers = rule({
   id: "interop/tool-answers",
   title: "A tool comes to an answer",
   level: "advice",
-  revisions: REVISIONS,
   spec: "server/tools#calling-tools",
   fix: "End every path through the tool in a result or an error, also when a backend hangs or the user says no. Report progress on long work.",
   faults: ["silent-tool"],
@@ -37,7 +36,6 @@ const declaresArguments = rule({
   id: "interop/declares-arguments",
   title: "A tool whose schema needs no argument works without one",
   level: "advice",
-  revisions: REVISIONS,
   spec: "server/tools#tool",
   fix: "List each argument in `inputSchema`, and the needed ones in `required`. The TypeScript SDK 1.x lists none for a Zod schema with `.refine()`.",
   faults: ["hidden-argument"],

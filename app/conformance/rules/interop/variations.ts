@@ -4,7 +4,7 @@
 import type { Ground } from "../../../../protocol/findings/finding.ts";
 import { type JsonObject, stringifyJson } from "../../../../protocol/json/json.ts";
 import { ErrorCode } from "../../../../protocol/mcp/jsonrpc.ts";
-import { LATEST_REVISION, REVISIONS, specUrl } from "../../../../protocol/mcp/revisions.ts";
+import { LATEST_REVISION, specUrl } from "../../../../protocol/mcp/revisions.ts";
 import { headerParamsOf } from "../../../../protocol/mcp/routing-headers.ts";
 import { JSON_TYPE, POST_HEADERS, SSE_TYPE } from "../../../../protocol/transport/http.ts";
 import { codeOf, hasWorked } from "../../../../protocol/wire/answers.ts";
@@ -44,7 +44,6 @@ const optionalFields = rule({
   id: "interop/optional-fields",
   title: "A request works with or without its optional fields",
   level: "advice",
-  revisions: REVISIONS,
   spec: { "2024-11-05": "basic/utilities/progress", "2025-06-18": "basic#meta" },
   fix: "Let `_meta` through on every request, whatever keys it has. Read missing `arguments` or `params` as empty.",
   faults: ["refuse-meta"],
@@ -82,7 +81,6 @@ const httpSpellings = rule({
   id: "interop/http-spellings",
   title: "A POST works in each way that HTTP lets a client write it",
   level: "advice",
-  revisions: REVISIONS,
   transports: ["http", "sse"],
   spec: {
     "2024-11-05": "basic/transports#http-with-sse",
@@ -128,7 +126,6 @@ const anyLanguage = rule({
   id: "interop/any-language",
   title: "A request may hold text in any language",
   level: "advice",
-  revisions: REVISIONS,
   spec: "basic/transports",
   fix: "Read requests as UTF-8 whatever the system's locale is, and count a body's length in bytes.",
   faults: ["refuse-non-ascii"],
@@ -159,7 +156,6 @@ const crlf = rule({
   id: "interop/crlf",
   title: "A line may end in CR LF",
   level: "advice",
-  revisions: REVISIONS,
   transports: ["stdio"],
   spec: { "2024-11-05": "basic/transports#stdio", "2026-07-28": "basic/transports/stdio" },
   fix: "Split stdin at LF and leave the rest to the JSON parser, to which CR is white space.",
