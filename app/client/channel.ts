@@ -10,10 +10,11 @@ import {
   type RpcRequest,
 } from "../../protocol/mcp/jsonrpc.ts";
 import { optionName } from "../../protocol/option-names.ts";
+import { settlesWithin } from "../../protocol/time/waiting.ts";
 import { type Clock, Deadline, type Timeouts } from "./clock.ts";
 import { ConnectionError } from "./errors.ts";
 import type { ClientTransport, ClientTransportEvents, Outgoing } from "./transports/transport.ts";
-import { Jobs, settlesWithin } from "./waiting.ts";
+import { Jobs } from "./waiting.ts";
 
 const LAST_WORDS_MS = 500;
 

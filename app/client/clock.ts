@@ -1,4 +1,4 @@
-import { LONGEST_TIMER_MS } from "../../protocol/time/timers.ts";
+import { startTimer } from "../../protocol/time/timers.ts";
 
 const SHORTEST_RECHECK_MS = 10;
 
@@ -66,7 +66,7 @@ export class Deadline {
   }
 
   #checkIn(ms: number): void {
-    if (ms !== Number.POSITIVE_INFINITY) this.#timer = setTimeout(() => this.#check(), Math.min(ms, LONGEST_TIMER_MS));
+    if (ms !== Number.POSITIVE_INFINITY) this.#timer = startTimer(ms, () => this.#check());
   }
 
   #check(): void {

@@ -1,5 +1,5 @@
+import { untilAborted } from "../../protocol/time/waiting.ts";
 import type { BodyReader, HttpFetch, HttpHandler } from "../../protocol/transport/http.ts";
-import { untilAborted } from "./waiting.ts";
 
 /** A `fetch` that calls a `(Request) => Response` function, with no port in between. */
 export function handlerFetch(handler: HttpHandler): HttpFetch {

@@ -4,10 +4,10 @@ import { dig, isObject, type JsonObject, objectAt } from "../../protocol/json/js
 import { ErrorCode, RpcError } from "../../protocol/mcp/jsonrpc.ts";
 import type { ElicitationRequest, ElicitationResult, Root, SamplingRequest } from "../../protocol/mcp/messages.ts";
 import { errorText } from "../../protocol/text/error-text.ts";
+import { untilAborted } from "../../protocol/time/waiting.ts";
 import type { ClientContext } from "./context.ts";
 import { ConnectionError } from "./errors.ts";
 import type { CallOptions, Question } from "./options.ts";
-import { untilAborted } from "./waiting.ts";
 
 /**
  * Gives `undefined` if the client has no handler for this method. In the handshake era nothing says which `call` a

@@ -10,6 +10,7 @@ import {
   type Revision,
   type TransportKind,
 } from "../../protocol/mcp/revisions.ts";
+import { settlesWithin } from "../../protocol/time/waiting.ts";
 import type { ClientChannel } from "./channel.ts";
 import type { ClientContext } from "./context.ts";
 import type { ClientEra } from "./eras/era.ts";
@@ -20,7 +21,6 @@ import type { MaySignIn } from "./http-link.ts";
 import type { AuthChallenge, Target } from "./options.ts";
 import { statusOf } from "./transports/http-failure.ts";
 import { HttpSseTransport } from "./transports/http-sse.ts";
-import { settlesWithin } from "./waiting.ts";
 
 const PROBE_TIMEOUT_MS = 2000;
 /** How long a GET that is only a guess may take to name its endpoint. */

@@ -1,11 +1,11 @@
 import { dig, tryParseJson } from "../../protocol/json/json.ts";
-import { kindOf } from "../../protocol/mcp/jsonrpc.ts";
+import { isAnswer, kindOf } from "../../protocol/mcp/jsonrpc.ts";
+import { deferred, untilAborted } from "../../protocol/time/waiting.ts";
 import { cancelled } from "./channel.ts";
 import type { ClientContext } from "./context.ts";
 import type { ClientEra } from "./eras/era.ts";
 import { ConnectionError } from "./errors.ts";
 import { overlay } from "./http-link.ts";
-import { untilAborted } from "./waiting.ts";
 
 /** How long to listen on a shared channel after a text that calls for no answer, in case an error comes. */
 const COMPLAINT_WAIT_MS = 500;
@@ -38,13 +38,10 @@ export function sendRaw(context: ClientContext, era: ClientEra, text: string, op
   const reply: RawReply = { messages: [] };
 
   return channel.jobs.run(options.signal, async (signal) => {
-    let onAnswered = (): void => {};
-    const answered = new Promise<void>((resolve) => {
-      onAnswered = resolve;
-    });
+    const { promise: answered, resolve: onAnswered } = deferred();
     function answers(value: unknown): boolean {
       const id = dig(value, "id") ?? null;
-      return (kindOf(value) === "result" || kindOf(value) === "error") && (id === null || unanswered.has(String(id)));
+      return isAnswer(kindOf(value)) && (id === null || unanswered.has(String(id)));
     }
     function onMessage(value: unknown): void {
       reply.messages.push(value);

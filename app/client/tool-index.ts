@@ -3,10 +3,10 @@ import { ErrorCode } from "../../protocol/mcp/jsonrpc.ts";
 import type { Tool } from "../../protocol/mcp/messages.ts";
 import { type HeaderParam, headerParamsOf } from "../../protocol/mcp/routing-headers.ts";
 import { errorText } from "../../protocol/text/error-text.ts";
+import { untilAborted } from "../../protocol/time/waiting.ts";
 import { cancelled } from "./channel.ts";
 import { ConnectionError } from "./errors.ts";
 import type { RequestOptions } from "./options.ts";
-import { untilAborted } from "./waiting.ts";
 
 /** The tools as last listed. A definition decides how its tool is called: with which headers, and whether as a task. */
 export class ToolIndex {

@@ -1,27 +1,3 @@
-import { LONGEST_TIMER_MS } from "../../protocol/time/timers.ts";
-/** Rejects with the signal's reason when it fires. The work itself goes on. */
-export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const onAbort = (): void => reject(signal.reason);
-    if (signal.aborted) onAbort();
-    else signal.addEventListener("abort", onAbort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
-  });
-}
-
-/** Whether `work` ends, well or badly, within the time. */
-export function settlesWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, Math.min(ms, LONGEST_TIMER_MS), false);
-    function onSettled(): void {
-      clearTimeout(timer);
-      resolve(true);
-    }
-    work.then(onSettled, onSettled);
-  });
-}
-
 /** The pause before the next try at reopening a stream. */
 export function backoffMs(failures: number): number {
   return Math.min(100 * 2 ** failures, 3000);

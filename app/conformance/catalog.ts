@@ -1,9 +1,7 @@
 import type { JsonObject } from "../../protocol/json/json.ts";
-import { LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
 import type { WireMessage } from "../../protocol/wire/traffic.ts";
 import { pageOf } from "../driver/lists.ts";
-
-const KINDS = Object.keys(LISTS) as ListKind[];
 
 interface Listing {
   items: Map<string, JsonObject>;
@@ -48,7 +46,7 @@ export class Catalog {
   /** Takes in a server's message. The judge calls it after the rules have seen that message. */
   read(message: WireMessage): void {
     if (message.method?.endsWith("/list_changed")) {
-      for (const kind of KINDS) {
+      for (const kind of LIST_KINDS) {
         if (message.method === `notifications/${LISTS[kind].capability}/list_changed`) this.#listings.delete(kind);
       }
     }

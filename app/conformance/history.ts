@@ -1,5 +1,5 @@
+import { remember } from "../../protocol/collections/maps.ts";
 import type { RequestId } from "../../protocol/mcp/jsonrpc.ts";
-import { remember } from "../../protocol/wire/remember.ts";
 import type { TrafficStep, WireCall, WireMessage } from "../../protocol/wire/traffic.ts";
 import { isMalformed, isRoutine } from "../driver/routine.ts";
 

@@ -1,3 +1,4 @@
+import { recall } from "../../protocol/collections/maps.ts";
 import { dig } from "../../protocol/json/json.ts";
 import { META } from "../../protocol/mcp/messages.ts";
 import {
@@ -7,7 +8,6 @@ import {
   type Revision,
   TRANSPORT_NAMES,
 } from "../../protocol/mcp/revisions.ts";
-import { recall } from "../../protocol/wire/remember.ts";
 import { type Conversation, Traffic, type TrafficStep, type WireMessage } from "../../protocol/wire/traffic.ts";
 import type { WireEntry } from "../../protocol/wire/wire-log.ts";
 import { type Exhibit, exhibitOf } from "./evidence.ts";
@@ -168,8 +168,8 @@ export class Judge {
       isProbed: this.checking !== undefined,
       catalog,
       history,
-      memory: (create) => recall(memories, rule, create),
-      sharedMemory: (create) => recall(this.#sharedMemories, rule, create),
+      memory: <Notes>(create: () => Notes) => recall(memories, rule, create) as Notes,
+      sharedMemory: <Notes>(create: () => Notes) => recall(this.#sharedMemories, rule, create) as Notes,
     };
     for (rule of this.#index.with(hook, revision, conversation.transport)) {
       if ((party && rule.binds !== party) || (excusesServer && rule.binds === "server")) continue;

@@ -1,3 +1,4 @@
+import { recall } from "../../protocol/collections/maps.ts";
 import type { Conversation, WireMessage } from "../../protocol/wire/traffic.ts";
 import { Catalog } from "./catalog.ts";
 import { History } from "./history.ts";
@@ -28,11 +29,6 @@ export class Notebook {
   }
 
   on(conversation: Conversation): Notes {
-    let notes = this.#notes.get(conversation);
-    if (!notes) {
-      notes = new Notes();
-      this.#notes.set(conversation, notes);
-    }
-    return notes;
+    return recall(this.#notes, conversation, () => new Notes());
   }
 }

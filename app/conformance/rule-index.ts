@@ -1,3 +1,4 @@
+import { recall } from "../../protocol/collections/maps.ts";
 import type { Revision, TransportKind } from "../../protocol/mcp/revisions.ts";
 import type { Party } from "../../protocol/wire/traffic.ts";
 import type { Judges, Rule } from "./rule.ts";
@@ -24,12 +25,9 @@ export class RuleIndex {
 
   with(hook: keyof Judges, revision: Revision, transport: TransportKind): Rule[] {
     const key = `${hook} ${revision} ${transport}`;
-    let rules = this.#sorted.get(key);
-    if (!rules) {
-      rules = this.rules.filter((rule) => rule[hook] && appliesTo(rule, revision, transport));
-      this.#sorted.set(key, rules);
-    }
-    return rules;
+    return recall(this.#sorted, key, () =>
+      this.rules.filter((rule) => rule[hook] && appliesTo(rule, revision, transport)),
+    );
   }
 }
 

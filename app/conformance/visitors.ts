@@ -1,5 +1,6 @@
 // Follows a log from the server's side: who has connected, and which rules each of them broke.
 
+import { recall } from "../../protocol/collections/maps.ts";
 import { dig } from "../../protocol/json/json.ts";
 import { META } from "../../protocol/mcp/messages.ts";
 import type { Revision, TransportKind } from "../../protocol/mcp/revisions.ts";
@@ -75,8 +76,7 @@ export class Visitors {
     visitor.revision = step.messages.at(-1)?.revision ?? visitor.revision;
     visitor.hasLeft = step.conversation?.ended !== undefined;
     const news = findings.filter((finding) => {
-      const known = visitor.findings.get(finding.rule) ?? { finding: detached(finding), count: 0 };
-      visitor.findings.set(finding.rule, known);
+      const known = recall(visitor.findings, finding.rule, () => ({ finding: detached(finding), count: 0 }));
       return ++known.count === 1;
     });
     return { step, visitor, news };

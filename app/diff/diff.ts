@@ -1,12 +1,13 @@
 import type { Finding } from "../../protocol/findings/finding.ts";
 import { canonicalJson, dig, isObject, type JsonObject, listOf, objectAt } from "../../protocol/json/json.ts";
 import type { ListKind } from "../../protocol/mcp/messages.ts";
+import { LIST_KINDS } from "../../protocol/mcp/messages.ts";
 import { eraOf, isRevision, newestOf } from "../../protocol/mcp/revisions.ts";
 import { optionName } from "../../protocol/option-names.ts";
 import type { Direction } from "./schema-comparison.ts";
 import { diffSchemas, type SchemaChange } from "./schema-diff.ts";
 import { changedKeys, changeText } from "./schema-keywords.ts";
-import { identityOf, LIST_KINDS, type Snapshot } from "./snapshot.ts";
+import { identityOf, type Snapshot } from "./snapshot.ts";
 
 export interface Change extends SchemaChange, Finding {
   kind: "server" | "tool" | "resource" | "template" | "prompt";

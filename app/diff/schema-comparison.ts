@@ -1,4 +1,5 @@
 // Finds what two schemas differ in, and whether each difference loses values or gains them.
+import { recall } from "../../protocol/collections/maps.ts";
 import { canonicalJson, isObject, type JsonObject } from "../../protocol/json/json.ts";
 import { typeOf } from "../../protocol/json/problem.ts";
 import { accepts, propertyOf } from "../../protocol/json-schema/accepts.ts";
@@ -57,8 +58,7 @@ class Proofs {
 
   readonly includes = <Side extends NormalSchema | Alternative>(wide: Side, narrow: Side): boolean => {
     this.spend(1);
-    const answers = this.#known.get(wide) ?? new Map<object, boolean>();
-    this.#known.set(wide, answers);
+    const answers = recall(this.#known, wide, () => new Map<object, boolean>());
     const known = answers.get(narrow);
     if (known !== undefined) return known;
     if (++this.#depth > MAX_PROOF_DEPTH) throw new TooMuchWork();

@@ -1,4 +1,5 @@
 // Compares `not`, `oneOf`, `if`, `contains` and the like. A condition is harmless only where that can be proved.
+import { recall } from "../../protocol/collections/maps.ts";
 import { canonicalJson, dig, isObject, type JsonObject } from "../../protocol/json/json.ts";
 import { accepts, propertyOf } from "../../protocol/json-schema/accepts.ts";
 import type { Alternative, NormalSchema } from "../../protocol/json-schema/normal-form.ts";
@@ -58,8 +59,7 @@ const fingerprints = new WeakMap<object, Map<JsonObject, string>>();
 
 /** The same text for two schemas only if they, and all that they refer to, are written alike but for their prose. */
 function fingerprintOf({ document }: Alternative, schema: JsonObject): string {
-  const known = fingerprints.get(document) ?? new Map<JsonObject, string>();
-  fingerprints.set(document, known);
+  const known = recall(fingerprints, document, () => new Map<JsonObject, string>());
   const done = known.get(schema);
   if (done) return done;
   const reached = new Set<unknown>([schema]);

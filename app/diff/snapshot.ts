@@ -5,7 +5,7 @@ import { recordedCalls, recordedLists, recordedServer } from "../../mock-server/
 import { readDataFile } from "../../protocol/data-file/read.ts";
 import { dig, isObject, type JsonObject, stringifyJson } from "../../protocol/json/json.ts";
 import { ErrorCode, RpcError } from "../../protocol/mcp/jsonrpc.ts";
-import { LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
 import type { WireEntry } from "../../protocol/wire/wire-log.ts";
 import type { Client } from "../client/index.ts";
 
@@ -29,8 +29,6 @@ const snapshotSchema = z.strictObject({
 });
 
 export type Snapshot = z.output<typeof snapshotSchema>;
-
-export const LIST_KINDS = Object.keys(LISTS) as ListKind[];
 
 export function readSnapshot(source: string | Uint8Array, name?: string): Snapshot {
   return readDataFile(source, snapshotSchema, { kind: "snapshot", name, format: SNAPSHOT_FORMAT });

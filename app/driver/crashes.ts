@@ -1,11 +1,12 @@
 // Finds what made a server's process exit. The last message sent may only have completed an earlier one, or been
 // next in line when an earlier one's work went wrong, so the messages are sent again to fresh processes.
-import { has, type Revision } from "../../protocol/mcp/revisions.ts";
+
+import { has } from "../../protocol/mcp/revisions.ts";
 import type { WireMessage } from "../../protocol/wire/traffic.ts";
 import type { EntryOf } from "../../protocol/wire/wire-log.ts";
 import { type Connector, wasAccepted } from "./connector.ts";
 import type { Crash } from "./links.ts";
-import { isMalformed, isRoutine } from "./routine.ts";
+import { isMalformed, isRoutine, pingOf } from "./routine.ts";
 
 export interface CrashCause extends Crash {
   /** What did it: one message, or several that do it only together. `sent` repeats it. */
@@ -62,22 +63,18 @@ async function replay(connector: Connector, crash: Crash, script: WireMessage[])
   const { wire } = connector;
   const { session } = await connector.open(crash.revision);
   if (!session || (has(crash.revision, "handshake") && !wasAccepted(session.opening))) return undefined;
-  if (!session.opening) await session.request(harmless(crash.revision));
+  if (!session.opening) await session.request(pingOf(crash.revision));
   for (const original of script) {
     if (session.hasEnded) break;
     const { call } = (await session.send(original.text)).messages[0] ?? {};
     if (call && original.call?.response && original.kind === "request") await session.awaitAnswer(call);
   }
   for (let count = 0; count < FOLLOW_UPS && !session.hasEnded; count++)
-    await session.request(harmless(crash.revision), undefined, { waitMs: wire.graceMs });
+    await session.request(pingOf(crash.revision), undefined, { waitMs: wire.graceMs });
   await wire.until(() => session.hasEnded, fuseMs(crash.exit, script[0], wire.silenceMs) + wire.patienceMs / 2);
   await connector.close(session);
   const again = connector.takeCrashes().at(-1);
   return again && { ...again, sent: again.sent.filter((message) => !isHandshake(message)) };
-}
-
-function harmless(revision: Revision): string {
-  return has(revision, "ping") ? "ping" : "server/discover";
 }
 
 /** How long the server lived on after a message, the first time. */

@@ -155,10 +155,6 @@ export class HttpPort {
     }
   }
 
-  get hasSessions(): boolean {
-    return this.#sessions.size > 0;
-  }
-
   close(): void {
     this.#closed.abort();
     for (const attempt of this.#running) attempt.job.abort();

@@ -1,5 +1,6 @@
 // The three transports, as a checker needs them: any text goes out as it is, and what comes back is read from the log.
 
+import { isAnswer } from "../../protocol/mcp/jsonrpc.ts";
 import type { Revision } from "../../protocol/mcp/revisions.ts";
 import { isSuccess, isWebUrl, SSE_TYPE, sessionIdIn } from "../../protocol/transport/http.ts";
 import type { CommandLine, ServerProcess, Spawn } from "../../protocol/transport/stdio.ts";
@@ -109,7 +110,7 @@ export class ProcessLink implements Link {
       if (entry.kind === "stdio" && entry.stream === "stderr") this.stderr = [...this.stderr.slice(-19), entry.text];
       for (const message of step.messages) {
         if (message.from === "server" && message.kind !== "invalid") this.#noteStart(message);
-        const isReply = message.kind === "result" || message.kind === "error";
+        const isReply = isAnswer(message.kind);
         if (message.from === "client" && !isReply && sent.at(-1)?.entry !== entry) sent.push(message);
       }
       if (sent.length > REMEMBERED_MESSAGES) sent.shift();

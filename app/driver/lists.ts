@@ -1,6 +1,6 @@
 import { dig, isObject, type JsonObject } from "../../protocol/json/json.ts";
 import { DEFAULT_LIMITS } from "../../protocol/limits.ts";
-import { LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
 import type { WireCall } from "../../protocol/wire/traffic.ts";
 
 export interface PagedListing {
@@ -52,7 +52,7 @@ export interface Page {
 }
 
 export function listKindOf(method: string): ListKind | undefined {
-  return (Object.keys(LISTS) as ListKind[]).find((kind) => LISTS[kind].method === method);
+  return LIST_KINDS.find((kind) => LISTS[kind].method === method);
 }
 
 /** The page of a list that answered this call, if one did. Items that aren't objects are left out. */

@@ -1,6 +1,9 @@
 // Tells what any client sends from what only a probe would.
+
 import { dig, isObject } from "../../protocol/json/json.ts";
 import { isRequestId } from "../../protocol/mcp/jsonrpc.ts";
+import type { Revision } from "../../protocol/mcp/revisions.ts";
+import { has } from "../../protocol/mcp/revisions.ts";
 import type { WireMessage } from "../../protocol/wire/traffic.ts";
 
 const ROUTINE = new Set(["ping", "server/discover", "notifications/initialized"]);
@@ -17,4 +20,9 @@ export function isRoutine(message: WireMessage | undefined): boolean {
   if (!message || !ROUTINE.has(message.method ?? "") || message.inBatch || isMalformed(message)) return false;
   const { id = 1 } = message;
   return typeof id === "number" && id > 0 && id < 2 ** 31;
+}
+
+/** The method that asks whether a server is there. */
+export function pingOf(revision: Revision): string {
+  return has(revision, "ping") ? "ping" : "server/discover";
 }

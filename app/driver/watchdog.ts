@@ -7,6 +7,7 @@ import type { HttpExchange, WireCall } from "../../protocol/wire/traffic.ts";
 import { type Connector, wasAccepted } from "./connector.ts";
 import { nameOf, nameOfExchange, statusLine } from "./describe.ts";
 import { Stop } from "./errors.ts";
+import { pingOf } from "./routine.ts";
 import type { Session } from "./session.ts";
 import { HOST_TIMEOUT_MS } from "./wire.ts";
 
@@ -39,7 +40,7 @@ export class Watchdog {
 
   /** A method that changes nothing, and that the server has not been seen to ignore. */
   harmlessMethod(revision: Revision): string {
-    const usual = has(revision, "ping") ? "ping" : "server/discover";
+    const usual = pingOf(revision);
     return this.hasIgnored({ method: usual }) ? "tools/list" : usual;
   }
 

@@ -1,15 +1,16 @@
 // Makes every call of a run: within its budget, at a pace that the server allows, and with each answer learnt from.
-import { type JsonObject, stringifyJson } from "../../protocol/json/json.ts";
+import { recall } from "../../protocol/collections/maps.ts";
+import { type JsonObject, mapTexts, stringifyJson } from "../../protocol/json/json.ts";
 import { errorText } from "../../protocol/text/error-text.ts";
+import type { ServerLine } from "../driver/server-line.ts";
 import { type Budget, Spent } from "./budget.ts";
 import { type FuzzCall, type FuzzStep, mergeScripts, replyOf, stepOf, type ToolReply, worked } from "./call.ts";
 import { isSafe } from "./inputs/safety.ts";
 import { type FuzzedTool, fieldAt, isValidFor } from "./inputs/tool.ts";
 import { factsIn } from "./learning/facts.ts";
 import { asTypeOf, ValuePool } from "./learning/pool.ts";
-import type { ServerLine } from "./line.ts";
 import { ToolTally } from "./tally.ts";
-import { valueAt, withTexts, withValueAt } from "./values.ts";
+import { valueAt, withValueAt } from "./values.ts";
 import { markerOf, markersIn, replaceMarkers } from "./words.ts";
 
 /** The server went down, and didn't come back. */
@@ -55,9 +56,7 @@ export class FuzzCaller {
   }
 
   tally(tool: FuzzedTool): ToolTally {
-    const tally = this.#tallies.get(tool) ?? new ToolTally();
-    this.#tallies.set(tool, tally);
-    return tally;
+    return recall(this.#tallies, tool, () => new ToolTally());
   }
 
   marker(): string {
@@ -68,7 +67,7 @@ export class FuzzCaller {
   renewer(): <Value>(value: Value) => Value {
     const renewed = new Map<string, string>();
     const renew = (old: string): string => renewed.get(old) ?? (renewed.set(old, this.marker()).get(old) as string);
-    return (value) => withTexts(value, (text) => replaceMarkers(text, renew));
+    return (value) => mapTexts(value, (text) => replaceMarkers(text, renew));
   }
 
   mayCall(tool: FuzzedTool, args: JsonObject = {}): boolean {

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import type { JsonObject } from "../../protocol/json/json.ts";
 import { type FuzzCall, worked } from "./call.ts";
 import type { FuzzCaller } from "./caller.ts";
-import { AFTERMATH_MS, type Cases } from "./cases.ts";
+import type { Cases } from "./cases.ts";
 import { type FuzzedTool, isValidFor, type ToolField } from "./inputs/tool.ts";
 import {
   edgeVariations,
@@ -16,6 +16,7 @@ import {
   vary,
 } from "./inputs/variations.ts";
 import { aimAt, type Recipes } from "./learning/recipes.ts";
+import { AFTERMATH_MS } from "./replayer.ts";
 import { idempotenceTrials, readOnlyTrials } from "./sequences/hints.ts";
 import { lifecycleTrials } from "./sequences/lifecycle.ts";
 import { overlapTrials } from "./sequences/overlap.ts";

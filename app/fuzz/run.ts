@@ -5,6 +5,8 @@ import { RpcError } from "../../protocol/mcp/jsonrpc.ts";
 import { optionName } from "../../protocol/option-names.ts";
 import { didYouMean } from "../../protocol/text/suggest.ts";
 import type { Connectable } from "../client/in-process.ts";
+import { ServerLine } from "../driver/server-line.ts";
+import { optionsForInput } from "../scenarios/input.ts";
 import { SavedRun } from "../scenarios/run-saved.ts";
 import { Budget, Spent } from "./budget.ts";
 import { replyOf } from "./call.ts";
@@ -13,7 +15,6 @@ import { Cases } from "./cases.ts";
 import { Explorer } from "./explore.ts";
 import { type FuzzedTool, readTools } from "./inputs/tool.ts";
 import { Recipes } from "./learning/recipes.ts";
-import { ServerLine } from "./line.ts";
 import { type FuzzOptions, FuzzUsageError } from "./options.ts";
 import { strayOf } from "./oracles/judge.ts";
 import { findingOf } from "./report/finding.ts";
@@ -21,7 +22,9 @@ import type { FuzzedToolResult, FuzzReport } from "./report/report.ts";
 
 /** It rejects only where there is no server to call, or the options can't be followed. The report is not masked. */
 export async function runFuzz(target: string | Connectable, options: FuzzOptions = {}): Promise<FuzzReport> {
-  const line = new ServerLine(target, options);
+  const { fetch, spawn, auth, limits, signal, revision, log, from } = options;
+  const settings = { fetch, spawn, auth, limits, signal, revision, log };
+  const line = new ServerLine(target, { ...optionsForInput(from?.requests ?? []), ...settings });
   try {
     await line.open(options.timeoutMs);
     return await explore(line, options);

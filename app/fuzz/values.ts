@@ -35,13 +35,6 @@ export function textsIn(root: unknown): string[] {
   return leavesIn([root]).flatMap(([, value]) => (typeof value === "string" ? value : []));
 }
 
-export function withTexts<Root>(root: Root, change: (text: string) => string): Root {
-  if (typeof root === "string") return change(root) as Root;
-  if (Array.isArray(root)) return root.map((item) => withTexts(item, change)) as Root;
-  if (!isObject(root)) return root;
-  return Object.fromEntries(Object.entries(root).map(([key, item]) => [key, withTexts(item, change)])) as Root;
-}
-
 /** The last name on a path: that of an array for its items. */
 export function nameAt(path: ValuePath): string {
   return String(path.findLast((key) => typeof key === "string") ?? "");

@@ -1,4 +1,5 @@
 // Puts one case to a model, several times.
+import { isReadOnly } from "../../protocol/mcp/messages.ts";
 import type { Redactor } from "../../protocol/secrets/redact.ts";
 import { clip } from "../../protocol/text/format.ts";
 import type { WireLog } from "../../protocol/wire/wire-log.ts";
@@ -8,7 +9,7 @@ import { perform } from "../client/perform.ts";
 import type { EvalCase } from "./eval-file.ts";
 import { answerOf, type Confusion, judgeTurn } from "./judge-turn.ts";
 import type { Model, TokenUsage } from "./model.ts";
-import { isReadOnly, type ToolSource } from "./toolbox.ts";
+import type { ToolSource } from "./toolbox.ts";
 import { type ModelCall, runTurn } from "./turn.ts";
 
 export interface EvalOptions {

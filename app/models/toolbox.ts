@@ -68,10 +68,6 @@ export function instructionsOf(sources: readonly ToolSource[]): string | undefin
   return texts.join("\n\n") || undefined;
 }
 
-export function isReadOnly(tool: Tool): boolean {
-  return dig(tool, "annotations", "readOnlyHint") === true;
-}
-
 /** A tool's result as the model reads it. What isn't text is only named. */
 export function textForModel(result: JsonObject): string {
   const blocks = listOf(result.content);

@@ -1,3 +1,4 @@
+import { recall } from "../../protocol/collections/maps.ts";
 import { isWebUrl } from "../../protocol/transport/http.ts";
 import { createNodeFetch } from "../client/node/fetch.ts";
 import type { ChannelHandler, RelayChannel } from "./channel.ts";
@@ -13,8 +14,7 @@ export function forwardHttp(baseTls: TlsSettings = {}): { handler: ChannelHandle
     if (!isWebUrl(url)) throw new Error("The relay forwards only to http and https addresses.");
     const settings = { ...baseTls, ...tls };
     const key = JSON.stringify(settings);
-    const fetch = fetches.get(key) ?? createNodeFetch(settings);
-    fetches.set(key, fetch);
+    const fetch = recall(fetches, key, () => createNodeFetch(settings));
 
     const abort = new AbortController();
     channel.onClose(() => abort.abort());

@@ -1,6 +1,6 @@
 // A saved request's `input`: replying from it, and writing it down from replies that were given.
 
-import { canonicalJson, dig, isObject, type JsonObject, listOf } from "../../protocol/json/json.ts";
+import { canonicalJson, type JsonObject, listOf, pick } from "../../protocol/json/json.ts";
 import { RpcError } from "../../protocol/mcp/jsonrpc.ts";
 import type { Root } from "../../protocol/mcp/messages.ts";
 import { asRpcError } from "../client/input.ts";
@@ -63,12 +63,6 @@ export function inputOf(asked: Asked[], knownRoots?: Root[]): JsonObject {
 
 function oneOrAll(replies: JsonObject[]): unknown {
   return new Set(replies.map(canonicalJson)).size === 1 ? replies[0] : replies;
-}
-
-function pick(value: unknown, keys: string[]): JsonObject {
-  return Object.fromEntries(
-    keys.filter((key) => isObject(value) && value[key] !== undefined).map((key) => [key, dig(value, key)]),
-  );
 }
 
 export function expectsNotifications({ logged, progress, notified }: Expectation = {}): boolean {

@@ -1,6 +1,7 @@
 // Writes down a request that was made, so that it passes while the server answers the same, and no longer.
 
 import { RE2JS } from "re2js";
+import { pickBy } from "../../protocol/collections/records.ts";
 import { dig, isObject, type JsonObject, stringifyJson } from "../../protocol/json/json.ts";
 import { typeOf } from "../../protocol/json/problem.ts";
 import { RpcError } from "../../protocol/mcp/jsonrpc.ts";
@@ -136,7 +137,7 @@ function byKey(value: JsonObject, masked: unknown): JsonObject {
 }
 
 function without(value: JsonObject, keys: string[]): JsonObject {
-  return Object.fromEntries(Object.entries(value).filter(([key]) => !keys.includes(key)));
+  return pickBy(value, (_, key) => !keys.includes(key));
 }
 
 function hasKeys(value: object): boolean {

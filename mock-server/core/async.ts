@@ -1,11 +1,6 @@
+import type { Timer } from "../../protocol/time/timers.ts";
 import { LONGEST_TIMER_MS } from "../../protocol/time/timers.ts";
 import type { Awaitable } from "../definitions.ts";
-
-export type Timer = ReturnType<typeof setTimeout>;
-
-export function startTimer(ms: number, fire: () => void): Timer {
-  return setTimeout(fire, Math.min(ms, LONGEST_TIMER_MS));
-}
 
 export function startInterval(ms: number, tick: () => void): Timer {
   return inBackground(setInterval(tick, Math.min(ms, LONGEST_TIMER_MS)));

@@ -11,12 +11,12 @@ import {
   type SamplingResult,
 } from "../../protocol/mcp/messages.ts";
 import { has, type Revision } from "../../protocol/mcp/revisions.ts";
-import { sleep } from "../../protocol/time/timers.ts";
+import { sleep, startTimer, type Timer } from "../../protocol/time/timers.ts";
 import type { Awaitable, Call } from "../definitions.ts";
 import { checkAnswer, elicitationQuestion, rootsQuestion, samplingQuestion } from "../features/input.ts";
 import { logMessage } from "../features/logging.ts";
 import { RoundTrip } from "../features/round-trips.ts";
-import { isPromise, optional, startTimer, type Timer } from "./async.ts";
+import { isPromise, optional } from "./async.ts";
 import type { Connection } from "./connection.ts";
 import { Refusal, toRpcError } from "./errors.ts";
 import type { Reply } from "./reply.ts";

@@ -1,10 +1,11 @@
 import type { RpcError } from "../../protocol/mcp/jsonrpc.ts";
 import type { Implementation } from "../../protocol/mcp/messages.ts";
+import { startTimer, type Timer } from "../../protocol/time/timers.ts";
 import type { ServerEvents } from "../definitions.ts";
 import { Capabilities } from "../features/capabilities.ts";
 import { RequestStateSeal } from "../features/request-state.ts";
 import type { Settings } from "../options.ts";
-import { attempt, startTimer, type Timer } from "./async.ts";
+import { attempt } from "./async.ts";
 import type { Interceptor } from "./intercept.ts";
 
 interface Abortable {

@@ -5,6 +5,7 @@ import { ErrorCode, notification } from "../../protocol/mcp/jsonrpc.ts";
 import { META } from "../../protocol/mcp/messages.ts";
 import { has, LATEST_HANDSHAKE_REVISION, revisionsWith } from "../../protocol/mcp/revisions.ts";
 import { methodsOf } from "../../protocol/schemas/methods.ts";
+import { sleep } from "../../protocol/time/timers.ts";
 import { HEADER } from "../../protocol/transport/http.ts";
 import {
   editMessages,
@@ -24,8 +25,6 @@ const HANDSHAKE = revisionsWith("handshake");
 const KNOWN_CAPABILITIES = ["roots", "sampling", "elicitation", "experimental", "tasks"];
 const WORK_MS = 40;
 const LOOKUP_MS = 8;
-
-const work = (ms = WORK_MS): Promise<void> => new Promise((done) => setTimeout(done, ms));
 
 const oneSessionOnly: Start = () => {
   let isTaken = false;
@@ -49,7 +48,7 @@ const sharedIdTable: Start = () => {
       const id = dig(message, "id");
       return new Promise((respond) => {
         waiting.set(id, respond);
-        void Promise.all([next(request), work(LOOKUP_MS)]).then(([response]) => {
+        void Promise.all([next(request), sleep(LOOKUP_MS)]).then(([response]) => {
           const waiter = waiting.get(id);
           waiting.delete(id);
           waiter?.(response);
@@ -70,7 +69,7 @@ const forgetOverlappedCall: Start = (context) => {
       return undefined;
     },
   });
-  const slowTool = withTool("take_a_moment", () => work().then(() => "Done."));
+  const slowTool = withTool("take_a_moment", () => sleep(WORK_MS).then(() => "Done."));
   return together(slowTool, noteLatest, dropOlder)(context);
 };
 

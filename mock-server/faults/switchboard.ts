@@ -1,3 +1,4 @@
+import { recall } from "../../protocol/collections/maps.ts";
 import { tryParseJson } from "../../protocol/json/json.ts";
 import type { HttpHandler } from "../../protocol/transport/http.ts";
 import type { Spawn } from "../../protocol/transport/stdio.ts";
@@ -81,8 +82,6 @@ function askedOnce(when: (message: unknown) => boolean): (message: unknown) => b
   const answers = new WeakMap<object, boolean>();
   return (message) => {
     if (typeof message !== "object" || message === null) return when(message);
-    const answer = answers.get(message) ?? when(message);
-    answers.set(message, answer);
-    return answer;
+    return recall(answers, message, () => when(message));
   };
 }

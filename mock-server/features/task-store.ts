@@ -1,5 +1,6 @@
 import { has } from "../../protocol/mcp/revisions.ts";
-import { inBackground, startTimer, type Timer } from "../core/async.ts";
+import { startTimer, type Timer } from "../../protocol/time/timers.ts";
+import { inBackground } from "../core/async.ts";
 import type { RunningCall } from "../core/call.ts";
 import type { Connection } from "../core/connection.ts";
 import { unavailable } from "../core/errors.ts";

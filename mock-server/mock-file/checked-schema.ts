@@ -1,8 +1,9 @@
 // What the shape of a mock file cannot say: that a server takes each item, and that arguments are spelt as declared.
+
 import type { z } from "zod";
 import type { ValuePath } from "../../protocol/data-file/syntax.ts";
 import { dig, isObject } from "../../protocol/json/json.ts";
-import { LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS } from "../../protocol/mcp/messages.ts";
 import { placeholdersOf } from "../../protocol/patterns/template.ts";
 import { closest } from "../../protocol/text/suggest.ts";
 import { parseUriTemplate } from "../features/uri-template.ts";
@@ -15,7 +16,7 @@ export const mockFileSchema: z.ZodType<MockFile> = mockFileShape.superRefine((mo
     context.addIssue({ code: "custom", path: [...path], message });
   // Whatever a server would refuse is found here, where it has a line, and before a running mock is touched.
   const trial = createServer({ name: "trial", version: "0" });
-  for (const kind of Object.keys(LISTS) as ListKind[]) {
+  for (const kind of LIST_KINDS) {
     for (const [index, entry] of mock[kind].entries()) {
       try {
         addItem(trial, kind, entry);

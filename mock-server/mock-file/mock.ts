@@ -1,5 +1,5 @@
 import { canonicalJson, dig } from "../../protocol/json/json.ts";
-import { LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS } from "../../protocol/mcp/messages.ts";
 import { faultSwitch } from "../faults/choice.ts";
 import { declareOffer } from "../faults/offer.ts";
 import { Switchboard } from "../faults/switchboard.ts";
@@ -49,7 +49,7 @@ export function createMock(first: MockFile, options: ServerOptions = {}): Mock {
 
   function update(file: MockFile): void {
     server.instructions(file.instructions);
-    for (const kind of Object.keys(LISTS) as ListKind[]) {
+    for (const kind of LIST_KINDS) {
       if (canonicalJson(file[kind]) === canonicalJson(current[kind])) continue;
       for (const item of current[kind]) server.remove(kind, String(dig(item, LISTS[kind].identity)));
       for (const item of file[kind]) addItem(server, kind, item);

@@ -1,7 +1,8 @@
 // What a recorded server was asked and what it answered, with ids, transport and era taken out.
 
+import { recall } from "../../protocol/collections/maps.ts";
 import { canonicalJson, dig, isObject, type JsonObject, objectAt } from "../../protocol/json/json.ts";
-import { LISTS, type ListKind, META } from "../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS, type ListKind, META } from "../../protocol/mcp/messages.ts";
 import { isRevision, newestOf, type Revision } from "../../protocol/mcp/revisions.ts";
 import { isSessionGone, isTurnedAway } from "../../protocol/wire/answers.ts";
 import { type Conversation, Traffic, type WireCall, type WireMessage } from "../../protocol/wire/traffic.ts";
@@ -52,8 +53,7 @@ export function recordedCalls(entries: readonly WireEntry[]): RecordedCall[] {
   for (const entry of entries) {
     for (const message of traffic.read(entry).messages) {
       const { from, kind, call, conversation } = message;
-      const open = working.get(conversation) ?? [];
-      working.set(conversation, open);
+      const open = recall(working, conversation, () => []);
       while (open.at(-1)?.response || open.at(-1)?.cancellation) open.pop();
       if (from === "client" && kind === "request" && call) {
         sentDuring.set(call, []);
@@ -121,7 +121,7 @@ export function recordedServer(calls: readonly RecordedCall[]): RecordedServer {
 /** The last state of each list that was read from its first page to its last. */
 export function recordedLists(calls: readonly RecordedCall[]): Partial<Record<ListKind, JsonObject[]>> {
   const lists: Partial<Record<ListKind, JsonObject[]>> = {};
-  for (const kind of Object.keys(LISTS) as ListKind[]) {
+  for (const kind of LIST_KINDS) {
     let pages: unknown[] = [];
     let awaited: unknown;
     for (const { method, params, result } of calls) {

@@ -1,3 +1,4 @@
+import { recall } from "../../protocol/collections/maps.ts";
 import { canonicalJson, dig, isObject, type JsonObject, listOf } from "../../protocol/json/json.ts";
 import { RpcError } from "../../protocol/mcp/jsonrpc.ts";
 import { type ElicitationRequest, LISTS, type LogLevel, type SamplingRequest } from "../../protocol/mcp/messages.ts";
@@ -52,8 +53,7 @@ export function createReplay(entries: readonly WireEntry[], options: ServerOptio
       const builtIn = isLive && BUILT_IN_METHODS[method];
       if (builtIn) return builtIn.run(params, call as RunningCall, coreOf(server));
       const candidates = answers.find(method, params);
-      const taken = turns.get(call.sessionId) ?? new Map<RecordedCall[], number>();
-      turns.set(call.sessionId, taken);
+      const taken = recall(turns, call.sessionId, () => new Map<RecordedCall[], number>());
       const turn = taken.get(candidates) ?? 0;
       const { result = {}, error } = await act(
         candidates[Math.min(turn, candidates.length - 1)] as RecordedCall,

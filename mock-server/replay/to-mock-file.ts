@@ -1,8 +1,8 @@
 // Writes the mock file that answers as some recorded calls did.
 
 import { writeYaml } from "../../protocol/data-file/yaml-text.ts";
-import { canonicalJson, dig, isObject, type JsonObject, listOf } from "../../protocol/json/json.ts";
-import { LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
+import { canonicalJson, dig, isObject, type JsonObject, listOf, pick } from "../../protocol/json/json.ts";
+import { LIST_KINDS, LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
 import { parseUriTemplate } from "../features/uri-template.ts";
 import { mockFileSchema } from "../mock-file/checked-schema.ts";
 import { MOCK_FORMAT } from "../mock-file/schema.ts";
@@ -32,7 +32,7 @@ export function toMockFile(
   calls: readonly RecordedCall[],
 ): { text: string; warnings: string[] } {
   const drafts = Object.fromEntries(
-    (Object.keys(LISTS) as ListKind[]).map((kind) => [
+    LIST_KINDS.map((kind) => [
       kind,
       new Map(lists[kind]?.map((item) => [String(item[LISTS[kind].identity]), draftOf(kind, item)])),
     ]),
@@ -93,10 +93,6 @@ function taskEndings(calls: readonly RecordedCall[]): Map<unknown, Pick<Recorded
       return [[call.params.taskId, { result: isObject(result) ? result : undefined, error }] as const];
     }),
   );
-}
-
-function pick(item: unknown, keys: string[]): JsonObject {
-  return Object.fromEntries(keys.flatMap((key) => ((dig(item, key) ?? null) === null ? [] : [[key, dig(item, key)]])));
 }
 
 function draftOf(kind: ListKind, item: JsonObject): Draft {

@@ -1,4 +1,5 @@
 // Says one recorded answer in the shortest way that a mock file has for it.
+import { withoutUndefined } from "../../protocol/collections/records.ts";
 import { canonicalJson, dig, type JsonObject } from "../../protocol/json/json.ts";
 import { escapeTexts } from "../../protocol/patterns/template.ts";
 import type { RecordedCall, RecordedStep } from "./recorded.ts";
@@ -17,7 +18,7 @@ export function mockReplyOf(call: RecordedCall, listedType: unknown): JsonObject
   const short = shortForms(call, whole, listedType).find(
     ([, meaning]) => canonicalJson(meaning) === canonicalJson(whole),
   );
-  return { ...before, ...(short ? escapeTexts(withoutGaps(short[0])) : { result: whole }) };
+  return { ...before, ...(short ? escapeTexts(withoutUndefined(short[0])) : { result: whole }) };
 }
 
 /** Ways of writing the answer, each with the result that it stands for. */
@@ -61,12 +62,13 @@ function stepsOf(steps: RecordedStep[]): JsonObject {
   const [[elicit], [sample]] = [paramsOf("elicitation/create"), paramsOf("sampling/createMessage")];
   const prompt = Array.isArray(sample?.messages) ? dig(sample.messages.at(-1), "content", "text") : undefined;
   const messages = progress.map(({ message }) => message);
-  return withoutGaps({
+  return withoutUndefined({
     roots: paramsOf("roots/list").length > 0 || undefined,
     elicit:
-      elicit && withoutGaps({ message: elicit.message, requestedSchema: elicit.requestedSchema, url: elicit.url }),
-    sample: prompt && withoutGaps({ prompt, systemPrompt: sample?.systemPrompt, maxTokens: sample?.maxTokens }),
-    logs: logs.length > 0 ? logs.map(({ level, logger, data }) => withoutGaps({ level, logger, data })) : undefined,
+      elicit && withoutUndefined({ message: elicit.message, requestedSchema: elicit.requestedSchema, url: elicit.url }),
+    sample: prompt && withoutUndefined({ prompt, systemPrompt: sample?.systemPrompt, maxTokens: sample?.maxTokens }),
+    logs:
+      logs.length > 0 ? logs.map(({ level, logger, data }) => withoutUndefined({ level, logger, data })) : undefined,
     progress:
       progress.length === 0
         ? undefined
@@ -74,8 +76,4 @@ function stepsOf(steps: RecordedStep[]): JsonObject {
           ? messages
           : progress.length,
   });
-}
-
-function withoutGaps(fields: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }

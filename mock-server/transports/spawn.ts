@@ -1,6 +1,7 @@
 import { LimitError } from "../../protocol/limits.ts";
+import { startTimer, type Timer } from "../../protocol/time/timers.ts";
+import { deferred } from "../../protocol/time/waiting.ts";
 import { LineReader, type ProcessEvents, type ServerProcess, type Spawn } from "../../protocol/transport/stdio.ts";
-import { startTimer, type Timer } from "../core/async.ts";
 import type { Channel } from "../core/channel.ts";
 import type { Connection } from "../core/connection.ts";
 import type { Core } from "../core/core.ts";
@@ -40,10 +41,8 @@ class StdioConnection implements ServerProcess {
 
   constructor(core: Core, events: ProcessEvents) {
     this.#events = events;
-    let close = (): void => {};
-    this.#exited = new Promise<void>((resolve) => {
-      close = resolve;
-    }).then(() => {
+    const { promise: closed, resolve: close } = deferred();
+    this.#exited = closed.then(() => {
       clearTimeout(this.#linger);
       events.exit({ code: 0, signal: null });
     });

@@ -1,3 +1,4 @@
+import { deferred } from "../../protocol/time/waiting.ts";
 import { sharedChannel } from "../core/channel.ts";
 import { parseMessage, receive } from "../core/dispatch.ts";
 import type { ConnectedClient } from "../definitions.ts";
@@ -64,9 +65,6 @@ interface Mailbox {
 }
 
 function mailbox(): Mailbox {
-  let open: Mailbox["open"] = () => {};
-  const opened = new Promise<TransportEvents>((resolve) => {
-    open = resolve;
-  });
+  const { promise: opened, resolve: open } = deferred<TransportEvents>();
   return { open, post: (deliver) => void opened.then(deliver) };
 }

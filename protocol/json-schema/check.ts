@@ -1,4 +1,5 @@
 // Checks a user's schema itself.
+import { recall } from "../collections/maps.ts";
 import { dig, isObject, type JsonObject } from "../json/json.ts";
 import { briefly, type Problem, problemAt } from "../json/problem.ts";
 import { type Dialect, dialectOf, isLegacy } from "./dialect.ts";
@@ -23,8 +24,7 @@ export function checkSchema(root: unknown, unnamed?: Dialect): SchemaCheck {
   const found: SchemaCheck = { invalid: [], danglingRefs: [], externalRefs: [] };
   const dialect = dialectOf(root, unnamed);
   if (!dialect) return { ...found, unsupportedDialect: String(dig(root, "$schema")) };
-  const checkShape = shapes.get(dialect) ?? compileSchema(shapeOf(dialect));
-  shapes.set(dialect, checkShape);
+  const checkShape = recall(shapes, dialect, () => compileSchema(shapeOf(dialect)));
   if (!isObject(root)) return { ...found, invalid: checkShape(root).problems };
 
   for (const { schema, path } of subschemasOf(root)) {

@@ -1,3 +1,4 @@
+import { recall } from "../collections/maps.ts";
 import { isObject, type JsonObject, objectAt } from "../json/json.ts";
 import { briefly } from "../json/problem.ts";
 import { CONTAINER_KEYWORDS } from "./container-keywords.ts";
@@ -28,9 +29,7 @@ export class Compiler {
 
   readonly compile = (schema: unknown): Check => {
     if (!isObject(schema)) return schema === false ? refuseAll : acceptAll;
-    const check = this.#checks.get(schema) ?? this.#compileObject(schema);
-    this.#checks.set(schema, check);
-    return check;
+    return recall(this.#checks, schema, () => this.#compileObject(schema));
   };
 
   #compileObject(schema: JsonObject): Check {

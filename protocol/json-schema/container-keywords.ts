@@ -1,5 +1,5 @@
 // The keywords that look inside objects and arrays.
-import { isObject, type JsonObject } from "../json/json.ts";
+import { isObject, type JsonObject, objectAt } from "../json/json.ts";
 import { briefly } from "../json/problem.ts";
 import { compilePattern, type Matcher } from "./pattern.ts";
 import type { Check, Key, Keyword, ValidationRun } from "./run.ts";
@@ -13,7 +13,7 @@ const required: Keyword = (names) => {
 };
 
 const dependencies: Keyword = (byName, schema, compile) => {
-  const checks = entriesOf(byName).map(([name, need]) => ({
+  const checks = Object.entries(objectAt(byName)).map(([name, need]) => ({
     name,
     check: required(need, schema, compile) ?? compile(need),
   }));
@@ -41,7 +41,7 @@ export const CONTAINER_KEYWORDS: Record<string, Keyword> = {
   dependentSchemas: dependencies,
 
   properties(byName, _, compile) {
-    const checks = new Map(entriesOf(byName).map(([name, schema]) => [name, compile(schema)]));
+    const checks = new Map(Object.entries(objectAt(byName)).map(([name, schema]) => [name, compile(schema)]));
     return eachProperty((name) => checks.get(name));
   },
 
@@ -57,7 +57,7 @@ export const CONTAINER_KEYWORDS: Record<string, Keyword> = {
 
   additionalProperties(argument, schema, compile) {
     const check = compile(argument);
-    const named = new Set(entriesOf(schema.properties).map(([name]) => name));
+    const named = new Set(Object.entries(objectAt(schema.properties)).map(([name]) => name));
     const patterns = patternsOf(schema.patternProperties);
     return eachProperty((name, run) =>
       named.has(name) || patterns.some(({ pattern, matcher }) => run.matches(pattern, matcher, name))
@@ -110,12 +110,12 @@ function holds(value: JsonObject, name: string): boolean {
   return value[name] !== undefined && Object.hasOwn(value, name);
 }
 
-function entriesOf(byName: unknown): [string, unknown][] {
-  return isObject(byName) ? Object.entries(byName) : [];
-}
-
 function patternsOf(byPattern: unknown): { pattern: string; matcher: Matcher | undefined; schema: unknown }[] {
-  return entriesOf(byPattern).map(([pattern, schema]) => ({ pattern, matcher: compilePattern(pattern), schema }));
+  return Object.entries(objectAt(byPattern)).map(([pattern, schema]) => ({
+    pattern,
+    matcher: compilePattern(pattern),
+    schema,
+  }));
 }
 
 function forObjects(check: (value: JsonObject, run: ValidationRun, evaluated?: Set<Key>) => void): Check {

@@ -2,6 +2,7 @@
 // alternatives, each of one type, in which `$ref` siblings, `allOf` and repeated keywords have been intersected.
 // It is worked out one level at a time, so recursion costs nothing. It runs no pattern and loads no validator.
 
+import { recall } from "../collections/maps.ts";
 import { canonicalJson, dig, isNumeric, isObject, type JsonObject, listOf } from "../json/json.ts";
 import { typeOf } from "../json/problem.ts";
 import { type Term, Terms } from "./terms.ts";
@@ -61,9 +62,7 @@ class SchemaDocument extends Terms {
     const written = [...new Set(schemas)].filter((schema) => schema === false || isObject(schema));
     for (const schema of written) if (!this.#ids.has(schema)) this.#ids.set(schema, this.#ids.size);
     const key = String(written.map((schema) => this.#ids.get(schema)).sort());
-    const schema = this.#schemas.get(key) ?? new NormalSchema(this, written);
-    this.#schemas.set(key, schema);
-    return schema;
+    return recall(this.#schemas, key, () => new NormalSchema(this, written));
   }
 
   requiring(required: unknown[]): NormalSchema {

@@ -1,5 +1,6 @@
 // Follows references within one schema document. Nothing is ever fetched.
 
+import { recall } from "../collections/maps.ts";
 import { isObject, type JsonObject } from "../json/json.ts";
 import { withoutPercents } from "../text/escape.ts";
 import { dialectOf, isLegacy } from "./dialect.ts";
@@ -16,9 +17,7 @@ export class SchemaIndex {
   readonly #bases = new Map<JsonObject, string>();
 
   static of(root: JsonObject): SchemaIndex {
-    const index = SchemaIndex.#cache.get(root) ?? new SchemaIndex(root);
-    SchemaIndex.#cache.set(root, index);
-    return index;
+    return recall(SchemaIndex.#cache, root, () => new SchemaIndex(root));
   }
 
   private constructor(root: JsonObject) {

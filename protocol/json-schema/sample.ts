@@ -1,5 +1,6 @@
 // Makes up values for a schema: arguments for a probe, or a mock's answer. Candidates come from the normal form, and
 // the validator has the last word on each.
+import { recall } from "../collections/maps.ts";
 import { canonicalJson, type JsonObject, listOf } from "../json/json.ts";
 import { accepts, propertyOf } from "./accepts.ts";
 import { type Alternative, type NormalSchema, normalize } from "./normal-form.ts";
@@ -98,8 +99,7 @@ class Sampler {
     const entries = new Map<string, unknown>();
     const sources = new Map<string, Generator<unknown>>();
     const fill = (name: string): boolean => {
-      const source = sources.get(name) ?? this.values(propertyOf(object, name), trail);
-      sources.set(name, source);
+      const source = recall(sources, name, () => this.values(propertyOf(object, name), trail));
       const { done, value } = source.next();
       if (!done) entries.set(name, value);
       return !done;
@@ -161,8 +161,7 @@ class Sampler {
     const firsts = new Map<NormalSchema, unknown>();
     const next = (schema: NormalSchema, mustDiffer: boolean): unknown => {
       if (!mustDiffer && firsts.has(schema)) return firsts.get(schema);
-      const source = sources.get(schema) ?? this.values(schema, trail);
-      sources.set(schema, source);
+      const source = recall(sources, schema, () => this.values(schema, trail));
       let { value } = source.next();
       while (hasUniqueItems && value !== undefined && used.has(canonicalJson(value))) value = source.next().value;
       if (!firsts.has(schema)) firsts.set(schema, value);

@@ -1,3 +1,4 @@
+import { recall } from "../collections/maps.ts";
 import { dig, isObject } from "../json/json.ts";
 import { briefly, type Problem, problemAt } from "../json/problem.ts";
 import { Compiler } from "./compiler.ts";
@@ -21,12 +22,7 @@ const validators = new WeakMap<object, Validator>();
  */
 export function compileSchema(schema: unknown): Validator {
   if (!isObject(schema)) return createValidator(schema);
-  let validator = validators.get(schema);
-  if (!validator) {
-    validator = createValidator(schema);
-    validators.set(schema, validator);
-  }
-  return validator;
+  return recall(validators, schema, () => createValidator(schema));
 }
 
 export function validate(schema: unknown, value: unknown, hasFormat?: FormatTest): Validation {

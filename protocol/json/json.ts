@@ -1,4 +1,5 @@
 import { parse as parseLossless, stringify as stringifyLossless } from "lossless-json";
+import { mapValues, withoutUndefined } from "../collections/records.ts";
 import { DEFAULT_LIMITS, LimitError } from "../limits.ts";
 
 export type JsonObject = { [key: string]: unknown };
@@ -7,11 +8,11 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The items of a value that should be an array; none if it is anything else. */
 export function isNumeric(value: unknown): value is number | bigint {
   return Number.isFinite(value) || typeof value === "bigint";
 }
 
+/** The items of a value that should be an array; none if it is anything else. */
 export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
@@ -35,6 +36,18 @@ export function objectAt(value: unknown, ...path: string[]): JsonObject {
 export function stringAt(value: unknown, ...path: string[]): string | undefined {
   const found = dig(value, ...path);
   return typeof found === "string" ? found : undefined;
+}
+
+/** Those of its fields that have a value, in the order of `keys`. */
+export function pick(value: unknown, keys: readonly string[]): JsonObject {
+  return withoutUndefined(Object.fromEntries(keys.map((key) => [key, dig(value, key) ?? undefined])));
+}
+
+/** A copy in which each string, but no key, has been changed. */
+export function mapTexts<Root>(root: Root, change: (text: string) => unknown): Root {
+  if (typeof root === "string") return change(root) as Root;
+  if (Array.isArray(root)) return root.map((item) => mapTexts(item, change)) as Root;
+  return isObject(root) ? (mapValues(root, (item) => mapTexts(item, change)) as Root) : root;
 }
 
 const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16,}\s*(?:[,}\]]|$)/;
@@ -76,6 +89,15 @@ export function canonicalJson(value: unknown): string {
   if (!isObject(value)) return String(Number.isInteger(value) ? BigInt(value as number) : value);
   const keys = Object.keys(value).filter((key) => value[key] !== undefined);
   return `{${keys.sort().map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)}}`;
+}
+
+/** Whatever the order of their keys. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, at) => sameJson(item, b[at]));
+  if (!isObject(a) || !isObject(b)) return a === b;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => sameJson(a[key], b[key]));
 }
 
 function parseNumber(digits: string): number | bigint {

@@ -18,3 +18,6 @@ export function isVisibleTo(whom: "model" | "app", tool: unknown): boolean {
   const visibility = dig(tool, "_meta", "ui", "visibility");
   return !Array.isArray(visibility) || visibility.includes(whom);
 }
+
+/** The lists of origins in a view's `csp`. */
+export const DOMAIN_KINDS = ["connectDomains", "resourceDomains", "frameDomains", "baseUriDomains"] as const;

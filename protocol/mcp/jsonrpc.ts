@@ -94,6 +94,10 @@ export function kindOf(value: unknown): MessageKind {
   return "result" in value ? "result" : "invalid";
 }
 
+export function isAnswer(kind: MessageKind | undefined): boolean {
+  return kind === "result" || kind === "error";
+}
+
 export function isRequestId(value: unknown): value is RequestId {
   return typeof value === "string" || typeof value === "number" || typeof value === "bigint";
 }

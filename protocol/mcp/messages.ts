@@ -1,5 +1,7 @@
 // The shapes that MCP messages should have, across all revisions. A peer may send anything: schemas/ judges that.
+
 import type { JsonObject } from "../json/json.ts";
+import { dig } from "../json/json.ts";
 
 export const META = {
   protocolVersion: "io.modelcontextprotocol/protocolVersion",
@@ -34,6 +36,7 @@ export const LISTS = {
 } as const;
 
 export type ListKind = keyof typeof LISTS;
+export const LIST_KINDS = Object.keys(LISTS) as ListKind[];
 export type ListItems = { tools: Tool; resources: Resource; templates: ResourceTemplate; prompts: Prompt };
 
 export type JsonSchema = JsonObject;
@@ -163,4 +166,9 @@ export type Task = {
 
 export function isFinished(status: TaskStatus): boolean {
   return status === "completed" || status === "failed" || status === "cancelled";
+}
+
+/** Whether a tool promises to change nothing. */
+export function isReadOnly(tool: unknown): boolean {
+  return dig(tool, "annotations", "readOnlyHint") === true;
 }

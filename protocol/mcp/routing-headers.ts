@@ -2,7 +2,7 @@
 
 import { dig, isObject, type JsonObject } from "../json/json.ts";
 import { fromBase64, toBase64 } from "../text/base64.ts";
-import { HEADER } from "../transport/http.ts";
+import { HEADER, isHeaderName } from "../transport/http.ts";
 
 const NAME_SOURCES = new Map([
   ["tools/call", "name"],
@@ -14,7 +14,6 @@ const NAME_SOURCES = new Map([
 ]);
 
 const ANNOTATION = "x-mcp-header";
-const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
 const ENCODED = /^=\?base64\?(.*)\?=$/s;
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const MIRRORABLE_TYPES: unknown[] = ["string", "integer", "boolean"];
@@ -73,7 +72,7 @@ export function headerParamsOf(inputSchema: unknown): { params: HeaderParam[]; p
     const types = [schema.type].flat().filter((type) => type !== "null");
     const label = `${ANNOTATION} ${typeof name === "string" ? JSON.stringify(name) : `of type ${typeof name}`}`;
     if (!path?.length) problems.push(`${label} is not on a property reached through "properties" alone`);
-    else if (typeof name !== "string" || !TOKEN.test(name)) problems.push(`${label} is not a valid header name`);
+    else if (typeof name !== "string" || !isHeaderName(name)) problems.push(`${label} is not a valid header name`);
     else if (taken.has(name.toLowerCase())) problems.push(`${label} is used twice`);
     else if (types.length === 0 || !types.every((type) => MIRRORABLE_TYPES.includes(type))) {
       problems.push(`${label} is on a property that is not a string, an integer or a boolean`);

@@ -1,5 +1,5 @@
 // A placeholder looks a value up by name and does nothing else, so a mock file can't run code.
-import { dig, isObject, type JsonObject, stringifyJson } from "../json/json.ts";
+import { dig, type JsonObject, mapTexts, stringifyJson } from "../json/json.ts";
 
 const PLACEHOLDER = /(\\?)\{\{ *([^\s{}]{1,200}) *\}\}/g;
 const ONLY_PLACEHOLDER = /^\{\{ *([^\s{}]{1,200}) *\}\}$/;
@@ -41,11 +41,4 @@ export function lookUp(values: JsonObject, name: string): unknown {
   let value: unknown = values;
   for (const key of name.split(".")) value = Array.isArray(value) ? value[Number(key)] : dig(value, key);
   return value;
-}
-
-function mapTexts(value: unknown, change: (text: string) => unknown): unknown {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change)]));
 }

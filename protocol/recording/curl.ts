@@ -1,7 +1,7 @@
 // Lines for a POSIX shell that repeat what a log shows. Whatever a peer sent stays one quoted word.
 
 import { exportable, redactorOf, type SecretOptions } from "../secrets/redact.ts";
-import { HEADER, headerValue } from "../transport/http.ts";
+import { HEADER, headerValue, isHeaderName } from "../transport/http.ts";
 import type { CommandLine } from "../transport/stdio.ts";
 import type { EntryOf, WireEntry } from "../wire/wire-log.ts";
 
@@ -11,7 +11,6 @@ type RepeatOptions = SecretOptions & Pick<CommandLine, "env" | "cwd">;
 
 /** curl works these out itself. */
 const AUTOMATIC_HEADERS = /^(content-length|connection|accept-encoding)$/i;
-const HEADER_NAME = /^[!#$%&'*+.^_`|~\w-]+$/;
 const INVISIBLE = /[\p{Cc}\p{Bidi_Control}]/u;
 
 function shellQuote(word: string): string {
@@ -104,7 +103,7 @@ function curlArguments({ method, url, headers, body }: Request, variables = new 
   if (url.startsWith("-")) words.push("--url");
   words.push(variables.has(url) ? `"$${variables.get(url)}"` : shellQuote(url));
   for (const [name, value] of headers) {
-    if (AUTOMATIC_HEADERS.test(name) || !HEADER_NAME.test(name)) continue;
+    if (AUTOMATIC_HEADERS.test(name) || !isHeaderName(name)) continue;
     const variable = name.toLowerCase() === HEADER.sessionId.toLowerCase() && variables.get(value);
     words.push(
       "-H",

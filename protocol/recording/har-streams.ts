@@ -1,5 +1,6 @@
 // Ties the HTTP+SSE streams of a browser's HAR file to the requests that they answer.
 
+import { recall } from "../collections/maps.ts";
 import { dig, tryParseJson } from "../json/json.ts";
 import { kindOf } from "../mcp/jsonrpc.ts";
 import { mediaTypeOf, SSE_TYPE } from "../transport/http.ts";
@@ -46,8 +47,7 @@ function inferEndpoints(exchanges: Timed[][]): void {
     const [request, response] = events;
     if (request?.kind !== "http-request" || response?.kind !== "http-response" || !URL.canParse(request.url)) continue;
     const { origin } = new URL(request.url);
-    const streams = unclaimed.get(origin) ?? [];
-    unclaimed.set(origin, streams);
+    const streams = recall(unclaimed, origin, () => []);
     if (request.method === "GET") {
       const isBlank = mediaTypeOf(response.headers) === SSE_TYPE && events[2]?.kind !== "sse-frame";
       if (isBlank && !request.headers.some(([name]) => /^mcp-session-id$/i.test(name))) streams.push(events);

@@ -97,3 +97,22 @@ export function sessionIdIn(headers: Iterable<[string, string]>): string | undef
 export function opensStream(response: { status: number; headers: HeaderList } | undefined): boolean {
   return response !== undefined && isSuccess(response.status) && mediaTypeOf(response.headers) === SSE_TYPE;
 }
+
+export function pairsOf(flat: string[]): HeaderList {
+  const pairs: HeaderList = [];
+  for (let index = 0; index < flat.length; index += 2) pairs.push([flat[index] ?? "", flat[index + 1] ?? ""]);
+  return pairs;
+}
+
+export function isGatewayError(status: number): boolean {
+  return status >= 502 && status <= 504;
+}
+
+export function isHeaderName(name: string): boolean {
+  return /^[!#$%&'*+.^`|~\w-]+$/.test(name);
+}
+
+/** The start of a request or response, as text. */
+export function headText(firstLine: string, headers: HeaderList): string {
+  return [firstLine, ...headers.map(([name, value]) => `${name}: ${value}`)].join("\n");
+}

@@ -2,7 +2,15 @@
 
 import { dig, isObject, type JsonObject } from "../json/json.ts";
 import { ErrorCode } from "../mcp/jsonrpc.ts";
-import { HEADER, type HeaderList, headerValue, isSuccess, mediaTypeOf, opensStream } from "../transport/http.ts";
+import {
+  HEADER,
+  type HeaderList,
+  headerValue,
+  isGatewayError,
+  isSuccess,
+  mediaTypeOf,
+  opensStream,
+} from "../transport/http.ts";
 import type { HttpExchange, WireCall, WireMessage } from "./traffic.ts";
 
 /**
@@ -11,7 +19,6 @@ import type { HttpExchange, WireCall, WireMessage } from "./traffic.ts";
  */
 export type Answerer = "nobody" | "gateway" | "guard" | "transport" | "server";
 
-const GATEWAY_STATUSES = [502, 503, 504];
 const GUARD_STATUSES = [401, 403, 407, 408, 413, 429];
 
 export interface Intermediary {
@@ -31,14 +38,14 @@ export function intermediaryOf({ status, headers }: { status: number; headers: H
   const isProxy = status === 407 || header("x-squid-error") || /^tinyproxy/i.test(header("server"));
   if (isProxy) return { role: "proxy", name };
   const isBlockPage = status === 403 && mediaTypeOf(headers) === "text/html" && !header("www-authenticate");
-  const isGateway = isBlockPage || reporter || header("cf-mitigated") || GATEWAY_STATUSES.includes(status);
+  const isGateway = isBlockPage || reporter || header("cf-mitigated") || isGatewayError(status);
   return isGateway ? { role: "gateway", name } : undefined;
 }
 
 export function answererOf({ response, end }: HttpExchange): Answerer {
   if (!response) return "nobody";
   const { status } = response;
-  if (GATEWAY_STATUSES.includes(status) || intermediaryOf(response)?.role === "proxy") return "gateway";
+  if (isGatewayError(status) || intermediaryOf(response)?.role === "proxy") return "gateway";
   if (GUARD_STATUSES.includes(status) || (status >= 300 && status < 400)) return "guard";
   if (end?.outcome === "failed") return "nobody";
   return isSuccess(status) ? "server" : "transport";

@@ -1,3 +1,4 @@
+import { recall } from "../collections/maps.ts";
 import { dig, isObject } from "../json/json.ts";
 import { isRequestId, type RequestId } from "../mcp/jsonrpc.ts";
 import { META } from "../mcp/messages.ts";
@@ -21,8 +22,7 @@ export class Pairing {
   }
 
   pair(message: WireMessage): void {
-    const calls = this.#calls.get(message.conversation) ?? { client: noCalls(), server: noCalls() };
-    this.#calls.set(message.conversation, calls);
+    const calls = recall(this.#calls, message.conversation, () => ({ client: noCalls(), server: noCalls() }));
     const own = calls[message.from];
     const peer = calls[message.from === "client" ? "server" : "client"];
     if (message.kind === "request") open(message, own);

@@ -1,6 +1,8 @@
 // What the caller of `mcpscope mcp` may reach. It is a model, and may have been told anything by a server's output.
+
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import { recall } from "../../../protocol/collections/maps.ts";
 import { oneOf } from "../../../protocol/json/problem.ts";
 import { decodeText } from "../../../protocol/text/decode.ts";
 import { parseAddress } from "../../client/address.ts";
@@ -72,8 +74,7 @@ export class AgentReach {
     // The user's credentials and certificates are for the servers that the user named.
     const { revision, timeout } = this.#flags;
     const flags = this.#named.has(name) ? this.#flags : { serverCommand: [], revision, timeout };
-    const kept = this.#kept.get(name) ?? keep(flags, target, 'The tool "restart" starts it again.');
-    this.#kept.set(name, kept);
+    const kept = recall(this.#kept, name, () => keep(flags, target, 'The tool "restart" starts it again.'));
     return { ...(await kept), name, target };
   }
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { LISTS, type ListKind } from "../../../protocol/mcp/messages.ts";
+import { LIST_KINDS } from "../../../protocol/mcp/messages.ts";
 import { didYouMean } from "../../../protocol/text/suggest.ts";
 import { listItems, summarizeItem } from "../../operations/list-items.ts";
 import { connectTo } from "../connecting/connect.ts";
@@ -11,10 +11,8 @@ import { runSecrets } from "../secrets.ts";
 import { printAnswer } from "../terminal/results.ts";
 import { printNote, printTable } from "../terminal/terminal.ts";
 
-const KINDS = Object.keys(LISTS) as ListKind[];
-
 export function define(command: Command): void {
-  command.usage(`[URL | @NAME] ${KINDS.join("|")} [options] [-- COMMAND ARG…]`).allowExcessArguments();
+  command.usage(`[URL | @NAME] ${LIST_KINDS.join("|")} [options] [-- COMMAND ARG…]`).allowExcessArguments();
   addServerOptions(command);
   addExamples(command, [
     "mcpscope list http://127.0.0.1:8080/mcp tools",
@@ -27,8 +25,8 @@ export function define(command: Command): void {
 async function list(flags: ServerFlags, words: string[]): Promise<void> {
   const { target, operands } = await readTarget(flags, words);
   const [word = "", ...extra] = operands;
-  const kind = KINDS.find((each) => each === word);
-  if (!kind) throw new UsageError(`Say what to list: ${KINDS.join(", ")}.${word && didYouMean(word, KINDS)}`);
+  const kind = LIST_KINDS.find((each) => each === word);
+  if (!kind) throw new UsageError(`Say what to list: ${LIST_KINDS.join(", ")}.${word && didYouMean(word, LIST_KINDS)}`);
   refuseOperands(extra);
 
   const client = await connectTo(flags, target);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { formatSnapshot, LIST_KINDS } from "../../diff/snapshot.ts";
+import { LIST_KINDS } from "../../../protocol/mcp/messages.ts";
+import { formatSnapshot } from "../../diff/snapshot.ts";
 import { readSides } from "../connecting/sides.ts";
 import { writeOutput } from "../files/output.ts";
 import { addExamples } from "../flags/options.ts";

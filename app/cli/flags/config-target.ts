@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { parse as parseEnv } from "dotenv";
+import { mapValues } from "../../../protocol/collections/records.ts";
 import { oneOf } from "../../../protocol/json/problem.ts";
 import { didYouMean } from "../../../protocol/text/suggest.ts";
 import { parseAddress } from "../../client/address.ts";
@@ -45,7 +46,7 @@ export function withEnvFiles({ servers, inputs }: HostConfig): HostConfig {
       const variables = readVariables(configPlaceholdersOf({ command: envFile }).variables, project);
       const fromFile = readEnvFile(resolve(project ?? ".", fillConfigText(envFile, { variables, inputs: {} })));
       runSecrets.addSettings(fromFile);
-      const env = Object.fromEntries(Object.entries(fromFile).map(([name, value]) => [name, asLiteral(value)]));
+      const env = mapValues(fromFile, (value) => asLiteral(value));
       return { ...rest, project, target: { ...target, env: { ...env, ...target.env } } };
     } catch {
       // The import then says that the file was not read.

@@ -2,8 +2,8 @@
 import type { Socket } from "node:net";
 import { PRODUCT } from "../../../protocol/product.ts";
 import { didYouMean } from "../../../protocol/text/suggest.ts";
+import { settlesWithin } from "../../../protocol/time/waiting.ts";
 import type { WireLog } from "../../../protocol/wire/wire-log.ts";
-import { settlesWithin } from "../../client/waiting.ts";
 import { CliError, EXIT, UsageError } from "../exit.ts";
 import { runSecrets } from "../secrets.ts";
 import { dial, keptNames, readKeptName } from "./addresses.ts";

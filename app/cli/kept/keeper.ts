@@ -5,7 +5,7 @@ import { createServer, type Socket } from "node:net";
 import type { JsonObject } from "../../../protocol/json/json.ts";
 import type { ListKind } from "../../../protocol/mcp/messages.ts";
 import { PRODUCT } from "../../../protocol/product.ts";
-import { LONGEST_TIMER_MS } from "../../../protocol/time/timers.ts";
+import { startTimer } from "../../../protocol/time/timers.ts";
 import type { Client } from "../../client/client.ts";
 import type { CallOptions } from "../../client/options.ts";
 import { perform } from "../../client/perform.ts";
@@ -126,7 +126,7 @@ class Keeper {
     clearTimeout(this.#idleTimer);
     return () => {
       if (--this.#users > 0) return;
-      this.#idleTimer = setTimeout(() => exit(EXIT.ok), Math.min(this.#charge.idleMs, LONGEST_TIMER_MS));
+      this.#idleTimer = startTimer(this.#charge.idleMs, () => exit(EXIT.ok));
     };
   }
 

@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import type { JsonObject } from "../../../protocol/json/json.ts";
-import { settlesWithin } from "../../client/waiting.ts";
+import { settlesWithin } from "../../../protocol/time/waiting.ts";
 import { CliError, EXIT, onExit } from "../exit.ts";
 import { alreadyOpen, dial } from "./addresses.ts";
 import { type Attachment, attach } from "./attach.ts";

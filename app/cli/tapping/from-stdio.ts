@@ -2,11 +2,12 @@
 
 import { drained } from "../../../mock-server/hosts/node/drained.ts";
 import { dig, stringAt, stringifyJson, tryParseJson } from "../../../protocol/json/json.ts";
-import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
+import { ErrorCode, isAnswer, kindOf } from "../../../protocol/mcp/jsonrpc.ts";
 import { META } from "../../../protocol/mcp/messages.ts";
 import { isRevision } from "../../../protocol/mcp/revisions.ts";
 import { type HeaderParam, headerParamsOf, routingHeaders } from "../../../protocol/mcp/routing-headers.ts";
 import { errorText } from "../../../protocol/text/error-text.ts";
+import { deferred } from "../../../protocol/time/waiting.ts";
 import { type BodyReader, HEADER, type HttpFetch, wrapping } from "../../../protocol/transport/http.ts";
 import { LineReader } from "../../../protocol/transport/stdio.ts";
 import { Clock } from "../../client/clock.ts";
@@ -19,7 +20,7 @@ import { isSessionExpiry, StreamableHttpTransport } from "../../client/transport
 import type { ClientTransportEvents, Outgoing } from "../../client/transports/transport.ts";
 import { CliError, EXIT, onExit } from "../exit.ts";
 import { printWarning } from "../terminal/terminal.ts";
-import { errorAnswer, isAnswer, requestsIn } from "./messages.ts";
+import { errorAnswer, requestsIn } from "./messages.ts";
 
 const ENDPOINT_WAIT_MS = 5000;
 /** How much of the host's may be with the server at once. Even a small request holds a socket and a response. */
@@ -94,7 +95,7 @@ class Bridge {
     if (line.trim() === "") return;
     const message = tryParseJson(line);
     // The server may want this answer before it gives the one that the queue waits for.
-    if (isAnswer(message)) return this.#toServer(line, message, () => {});
+    if (isAnswer(kindOf(message))) return this.#toServer(line, message, () => {});
     // A cancellation is what makes room.
     const takesRoom = dig(message, "method") !== "notifications/cancelled";
     while (takesRoom && this.#underwayBytes >= UNDERWAY_BYTES.most) {
@@ -192,10 +193,7 @@ class Bridge {
   }
 
   #expect(request: unknown, exchange: AbortController): Pending {
-    let settle = (): void => {};
-    const settled = new Promise<void>((resolve) => {
-      settle = resolve;
-    });
+    const { promise: settled, resolve: settle } = deferred();
     const pending = { request, exchange, settled, settle };
     // A host that reuses an id can't tell the answers apart, and neither can the tap.
     this.#pending.get(dig(request, "id"))?.settle();
@@ -211,7 +209,7 @@ class Bridge {
 
   #toHost(value: unknown): void {
     process.stdout.write(`${stringifyJson(value)}\n`);
-    for (const answer of [value].flat().filter(isAnswer)) {
+    for (const answer of [value].flat().filter((each) => isAnswer(kindOf(each)))) {
       const pending = this.#pending.get(dig(answer, "id"));
       this.#pending.delete(dig(answer, "id"));
       this.#learn(dig(pending?.request, "method"), dig(answer, "result"));

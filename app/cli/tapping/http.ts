@@ -1,12 +1,11 @@
 // A reverse proxy that changes only what one hop must: Host, and the headers that describe a connection.
 import type { ClientRequest, IncomingMessage, Server, ServerResponse } from "node:http";
 import { drained } from "../../../mock-server/hosts/node/drained.ts";
-import { pairsOf } from "../../../mock-server/hosts/node/recorded-exchange.ts";
-import { type HeaderList, headerValue } from "../../../protocol/transport/http.ts";
+import { settlesWithin } from "../../../protocol/time/waiting.ts";
+import { type HeaderList, headerValue, pairsOf } from "../../../protocol/transport/http.ts";
 import { ExchangeRecorder } from "../../../protocol/wire/recorder.ts";
 import type { NodeFetch } from "../../client/node/fetch.ts";
 import type { HttpTarget } from "../../client/options.ts";
-import { settlesWithin } from "../../client/waiting.ts";
 import { type BodySink, decodedBody, decodingSink } from "./decoding.ts";
 import { createTapServer, onHostEnd, type PortOptions, readIncoming, refuse, refuseAsTooLarge } from "./port.ts";
 

@@ -1,10 +1,6 @@
 import { dig, type JsonObject } from "../../../protocol/json/json.ts";
 import { kindOf } from "../../../protocol/mcp/jsonrpc.ts";
 
-export function isAnswer(value: unknown): boolean {
-  return kindOf(value) === "result" || kindOf(value) === "error";
-}
-
 /** The requests of one message or a batch. */
 export function requestsIn(value: unknown): unknown[] {
   return [value].flat().filter((message) => kindOf(message) === "request");

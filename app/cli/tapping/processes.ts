@@ -1,16 +1,17 @@
 // The processes behind a tap's port, and which of a host's HTTP responses each of their messages belongs on.
+
 import type { ServerResponse } from "node:http";
 import { drained } from "../../../mock-server/hosts/node/drained.ts";
 import { dig, isObject, type JsonObject, stringifyJson, tryParseJson } from "../../../protocol/json/json.ts";
 import { DEFAULT_LIMITS } from "../../../protocol/limits.ts";
-import { ErrorCode, isStatelessErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
+import { ErrorCode, isAnswer, isStatelessErrorCode, kindOf } from "../../../protocol/mcp/jsonrpc.ts";
 import { META } from "../../../protocol/mcp/messages.ts";
+import { settlesWithin } from "../../../protocol/time/waiting.ts";
 import { JSON_TYPE, SSE_TYPE } from "../../../protocol/transport/http.ts";
 import { formatSseFrame } from "../../../protocol/transport/sse.ts";
 import { LineReader } from "../../../protocol/transport/stdio.ts";
 import { exitFailure } from "../../client/transports/stdio.ts";
-import { settlesWithin } from "../../client/waiting.ts";
-import { errorAnswer, isAnswer, requestsIn } from "./messages.ts";
+import { errorAnswer, requestsIn } from "./messages.ts";
 import type { TappedProcess } from "./tapped-process.ts";
 
 /** How much waits for a host that has no stream open. */
@@ -140,7 +141,7 @@ export class SessionProcess extends Process {
   }
 
   protected route(message: unknown): void {
-    if (isAnswer(message)) {
+    if (isAnswer(kindOf(message))) {
       const call = this.calls.get(dig(message, "id"));
       if (call) this.#stream(call.response, frameOf(message));
       this.#finish(dig(message, "id"));
@@ -224,12 +225,12 @@ export class SharedProcess extends Process {
     if (!isObject(message)) return;
     const body = message.params ?? message.result;
     const [token, subscription] = [dig(body, "progressToken"), dig(body, "_meta", META.subscriptionId)];
-    const id = isAnswer(message) ? message.id : (subscription ?? token ?? this.#onlyCall());
+    const id = isAnswer(kindOf(message)) ? message.id : (subscription ?? token ?? this.#onlyCall());
     const call = this.calls.get(id);
     if (!call) return;
     const { response } = call;
     if (subscription !== undefined) (dig(body, "_meta") as JsonObject)[META.subscriptionId] = call.id;
-    if (!isAnswer(message)) {
+    if (!isAnswer(kindOf(message))) {
       if (token !== undefined) (body as JsonObject).progressToken = call.progressToken;
       this.#stream(response, message);
       return;

@@ -2,7 +2,7 @@
 
 import { TRANSPORT_NAMES } from "../../../protocol/mcp/revisions.ts";
 import { optionName } from "../../../protocol/option-names.ts";
-import { headerValue, mediaTypeOf, opensStream } from "../../../protocol/transport/http.ts";
+import { headerValue, isGatewayError, mediaTypeOf, opensStream } from "../../../protocol/transport/http.ts";
 import { intermediaryOf } from "../../../protocol/wire/answers.ts";
 import { type Diagnosis, detailFrom, shown } from "./finding.ts";
 import { otherScheme, refusedByProxy, wantsClientCertificate } from "./network.ts";
@@ -56,7 +56,7 @@ export function explainStatus(reply: ProbeReply, prober: Prober): Diagnosis | un
       `Try again later${wait ? ` (Retry-After: ${wait})` : ""}.`,
     );
   }
-  if ([502, 503, 504].includes(status)) {
+  if (isGatewayError(status)) {
     return finding(
       `${shown(reply.url)} answered ${status}: the server is down or busy, or a proxy before it can't reach it.${named}`,
       "Check that the server is running, and that the proxy has its address right.",

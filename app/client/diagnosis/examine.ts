@@ -2,7 +2,7 @@
 
 import { dig } from "../../../protocol/json/json.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
-import { LISTS, type ListKind } from "../../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS, type ListKind } from "../../../protocol/mcp/messages.ts";
 import { has, TRANSPORT_NAMES } from "../../../protocol/mcp/revisions.ts";
 import { headerValue, opensStream } from "../../../protocol/transport/http.ts";
 import { type WireEntry, WireLog } from "../../../protocol/wire/wire-log.ts";
@@ -107,7 +107,7 @@ function introduce({ server }: Client, target: Target): StepResult[] {
 }
 
 function offeredLists({ server }: Client): ListKind[] {
-  return (Object.keys(LISTS) as ListKind[]).filter((kind) => server.capabilities[LISTS[kind].capability]);
+  return LIST_KINDS.filter((kind) => server.capabilities[LISTS[kind].capability]);
 }
 
 function examineOutput(entries: WireEntry[]): StepResult[] {

@@ -4,6 +4,7 @@ import { dig, type JsonObject, tryParseJson } from "../../../protocol/json/json.
 import { isStatelessErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
 import { LATEST_HANDSHAKE_REVISION } from "../../../protocol/mcp/revisions.ts";
 import { PRODUCT } from "../../../protocol/product.ts";
+import { untilAborted } from "../../../protocol/time/waiting.ts";
 import {
   HEADER,
   type HeaderList,
@@ -18,7 +19,7 @@ import type { SseFrame } from "../../../protocol/transport/sse.ts";
 import { readFrames, readText } from "../body.ts";
 import type { ClientOptions, HttpTarget } from "../options.ts";
 import { userAgent } from "../user-agent.ts";
-import { untilAborted, withSignals } from "../waiting.ts";
+import { withSignals } from "../waiting.ts";
 
 export interface ProbeReply {
   url: string;

@@ -2,13 +2,13 @@ import { isObject, type JsonObject, stringifyJson } from "../../../protocol/json
 import type { Implementation, LogLevel } from "../../../protocol/mcp/messages.ts";
 import { has, isRevision, type Revision, revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import { errorText } from "../../../protocol/text/error-text.ts";
+import { settlesWithin, untilAborted } from "../../../protocol/time/waiting.ts";
 import { capabilitiesFor } from "../capabilities.ts";
 import type { ClientChannel } from "../channel.ts";
 import type { ClientContext } from "../context.ts";
 import { ConnectionError } from "../errors.ts";
 import { keepGetStream } from "../transports/get-stream.ts";
 import { isSessionExpiry, StreamableHttpTransport } from "../transports/streamable-http.ts";
-import { settlesWithin, untilAborted } from "../waiting.ts";
 import {
   type ClientEra,
   type EraRequestOptions,

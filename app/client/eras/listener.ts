@@ -1,15 +1,16 @@
 import type { JsonObject } from "../../../protocol/json/json.ts";
 import { dig } from "../../../protocol/json/json.ts";
 import { RpcError, type RpcNotification } from "../../../protocol/mcp/jsonrpc.ts";
-import { LISTS, type ListKind, META, type SubscriptionFilter } from "../../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS, META, type SubscriptionFilter } from "../../../protocol/mcp/messages.ts";
 import { errorText } from "../../../protocol/text/error-text.ts";
 import { sleep } from "../../../protocol/time/timers.ts";
+import { settlesWithin } from "../../../protocol/time/waiting.ts";
 import { Deadline } from "../clock.ts";
 import type { ClientContext } from "../context.ts";
 import { ConnectionError } from "../errors.ts";
 import { STEADY_STREAM_MS } from "../transports/get-stream.ts";
 import { isPassing } from "../transports/streamable-http.ts";
-import { backoffMs, settlesWithin } from "../waiting.ts";
+import { backoffMs } from "../waiting.ts";
 import { type ClientEra, type EraRequestOptions, LISTEN_WAIT_MS } from "./era.ts";
 
 interface ListeningEra extends Pick<ClientEra, "channel" | "server"> {
@@ -158,7 +159,7 @@ export class NotificationListener {
   #catchUp(): void {
     const { events } = this.#context;
     this.#context.setReachability();
-    for (const kind of Object.keys(LISTS) as ListKind[]) {
+    for (const kind of LIST_KINDS) {
       if (this.#watchesLists && this.#era.server.capabilities[LISTS[kind].capability]) events.emit("listChanged", kind);
     }
     for (const uri of this.#resources) events.emit("resourceUpdated", uri);

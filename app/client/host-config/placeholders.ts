@@ -1,3 +1,4 @@
+import { mapTexts } from "../../../protocol/json/json.ts";
 import type { Target } from "../options.ts";
 
 export interface PlaceholderValues {
@@ -62,15 +63,13 @@ export function variableIn(text: string): string | undefined {
 
 /** The same target with each of its values, but none of its names, put through `change`. */
 export function mapStrings(target: Target, change: (text: string) => string): Target {
-  const mapValues = (record: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
   if ("url" in target) {
-    return { ...target, url: change(target.url), ...(target.headers && { headers: mapValues(target.headers) }) };
+    return { ...target, url: change(target.url), ...(target.headers && { headers: mapTexts(target.headers, change) }) };
   }
   return {
     command: change(target.command),
     ...(target.args && { args: target.args.map((word) => change(word)) }),
-    ...(target.env && { env: mapValues(target.env) }),
+    ...(target.env && { env: mapTexts(target.env, change) }),
     ...(target.cwd !== undefined && { cwd: change(target.cwd) }),
   };
 }

@@ -1,4 +1,5 @@
 // Reads the files in which hosts list their servers. These are other programs' files, so unknown keys are no fault.
+import { mapValues } from "../../../protocol/collections/records.ts";
 import { DataFileError } from "../../../protocol/data-file/error.ts";
 import { type ParsedText, SyntaxFault } from "../../../protocol/data-file/syntax.ts";
 import { dig, isObject, type JsonObject } from "../../../protocol/json/json.ts";
@@ -104,9 +105,7 @@ function valueAt({ value, spellingOf }: ParsedText, path: string[]): unknown {
     ]);
     return Array.isArray(holder) ? pairs.map(([, item]) => item) : Object.fromEntries(pairs);
   };
-  return Object.fromEntries(
-    Object.entries(entry).map(([key, item]) => [key, typeof item === "object" && item ? spelt(item) : item]),
-  );
+  return mapValues(entry, (item) => (typeof item === "object" && item ? spelt(item) : item));
 }
 
 /** A file's host is told by its path, or else by a key that no other host has. */

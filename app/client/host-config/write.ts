@@ -1,4 +1,5 @@
 // Writes one server as a host's config file, and says what that host can't express.
+import { pickBy } from "../../../protocol/collections/records.ts";
 import { isObject, type JsonObject } from "../../../protocol/json/json.ts";
 import type { CommandLine } from "../../../protocol/transport/stdio.ts";
 import type { HttpTarget, Target } from "../options.ts";
@@ -200,5 +201,5 @@ function namesIn(value: unknown): string[] {
 function withoutEmpty(object: JsonObject): JsonObject {
   const isEmpty = (value: unknown): boolean =>
     value === undefined || ((isObject(value) || Array.isArray(value)) && Object.keys(value).length === 0);
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => !isEmpty(value)));
+  return pickBy(object, (value) => !isEmpty(value));
 }

@@ -2,12 +2,13 @@ import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from "node
 import type { LookupFunction } from "node:net";
 import type { Readable } from "node:stream";
 import type { ConnectionOptions } from "node:tls";
+import { ChunkQueue } from "../../../protocol/transport/chunk-queue.ts";
 import {
   type BodyReader,
-  type HeaderList,
   type HttpRequestInit,
   type HttpResponse,
   isLoopbackHost,
+  pairsOf,
 } from "../../../protocol/transport/http.ts";
 import { createDecoder } from "./content-encoding.ts";
 
@@ -126,10 +127,7 @@ function send(request: ClientRequest, { body, signal, raw }: NodeRequestInit): P
     });
     request.on("response", (incoming) => {
       response = incoming;
-      const headers: HeaderList = [];
-      const { rawHeaders } = incoming;
-      for (let index = 0; index < rawHeaders.length; index += 2)
-        headers.push([rawHeaders[index] as string, rawHeaders[index + 1] as string]);
+      const headers = pairsOf(incoming.rawHeaders);
       const reader = readerOf(incoming, raw ? undefined : incoming.headers["content-encoding"]);
       const [status = 0, statusText = ""] = [incoming.statusCode, incoming.statusMessage];
       resolve({ status, statusText, headers, body: { getReader: () => reader } });
@@ -153,50 +151,36 @@ function readerOf(incoming: IncomingMessage, contentEncoding: string | undefined
   const decoder = createDecoder(contentEncoding);
   const source: Readable = decoder?.output ?? incoming;
   let cut: Error | undefined;
-  const unread: Uint8Array[] = [];
-  let outcome: { error?: Error } | undefined;
-  let wake: (() => void) | undefined;
-  function finish(error?: Error): void {
-    outcome ??= { error };
-    wake?.();
-  }
+  const chunks = new ChunkQueue();
   source.on("data", (chunk: Uint8Array) => {
-    if (unread.push(chunk) >= MAX_UNREAD_CHUNKS) source.pause();
-    wake?.();
+    chunks.push(chunk);
+    if (chunks.unread.length >= MAX_UNREAD_CHUNKS) source.pause();
   });
-  source.on("end", () => finish(cut));
+  source.on("end", () => chunks.end(cut));
   incoming.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code === "ECONNRESET") error.message = "the connection was cut before the response had ended";
     cut = error;
     // What had come before the cut is still decoded.
     if (decoder) decoder.input.end();
-    else finish(error);
+    else chunks.end(error);
   });
   if (decoder) {
     incoming.pipe(decoder.input);
     source.on("error", ({ message }) => {
       const problem = `The body isn't the ${contentEncoding} that its Content-Encoding says (${message}).`;
-      finish(cut ?? Object.assign(new Error(problem), { code: "BAD_ENCODING" }));
+      chunks.end(cut ?? Object.assign(new Error(problem), { code: "BAD_ENCODING" }));
       incoming.destroy();
     });
   }
 
   return {
-    async read() {
-      while (unread.length === 0 && !outcome) {
-        source.resume();
-        await new Promise<void>((resolve) => {
-          wake = resolve;
-        });
-      }
-      const value = unread.shift();
-      if (value) return { done: false, value };
-      if (outcome?.error) throw outcome.error;
-      return { done: true };
+    read() {
+      if (chunks.unread.length === 0) source.resume();
+      return chunks.read();
     },
     async cancel() {
-      unread.length = 0;
-      finish();
+      chunks.unread.length = 0;
+      chunks.end();
       source.destroy();
       incoming.destroy();
     },

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import spawn from "cross-spawn";
+import { settlesWithin } from "../../../protocol/time/waiting.ts";
 import type { CommandLine, ProcessEvents, ProcessExit, ServerProcess } from "../../../protocol/transport/stdio.ts";
-import { settlesWithin } from "../waiting.ts";
 
 /** How long a server gets to exit once its stdin is closed, and again after SIGTERM. */
 const GRACE_MS = 1000;

@@ -1,5 +1,5 @@
 import { LimitError } from "../../../protocol/limits.ts";
-import { kindOf } from "../../../protocol/mcp/jsonrpc.ts";
+import { isAnswer, kindOf } from "../../../protocol/mcp/jsonrpc.ts";
 import { has, type Revision } from "../../../protocol/mcp/revisions.ts";
 import { HEADER, isSuccess, isWebUrl, JSON_TYPE, mediaTypeOf, SSE_TYPE } from "../../../protocol/transport/http.ts";
 import { carriesMessage, type SseFrame } from "../../../protocol/transport/sse.ts";
@@ -73,7 +73,7 @@ export class HttpSseTransport implements ClientTransport {
     if (!isSuccess(reply.response.status)) throw httpFailure(reply, text);
     // Some servers answer here as well as, or instead of, on the stream.
     const value = outgoing.isWaiting() ? readMessage(text, this.#options.limits) : undefined;
-    if (kindOf(value) === "result" || kindOf(value) === "error") this.#events.message(value);
+    if (isAnswer(kindOf(value))) this.#events.message(value);
   }
 
   async close(): Promise<void> {

@@ -4,6 +4,7 @@ import { isStatelessErrorCode, kindOf } from "../../../protocol/mcp/jsonrpc.ts";
 import { has, namesRevision, type Revision } from "../../../protocol/mcp/revisions.ts";
 import { errorText } from "../../../protocol/text/error-text.ts";
 import { sleep } from "../../../protocol/time/timers.ts";
+import { settlesWithin } from "../../../protocol/time/waiting.ts";
 import {
   HEADER,
   isSuccess,
@@ -18,7 +19,7 @@ import { discardBody, readFrames, readMessage, readText, withMessage } from "../
 import { ConnectionError } from "../errors.ts";
 import { type HttpLink, type HttpReply, overlay } from "../http-link.ts";
 import type { ClientOptions } from "../options.ts";
-import { backoffMs, settlesWithin } from "../waiting.ts";
+import { backoffMs } from "../waiting.ts";
 import { bodyExcerpt, httpFailure, statusOf } from "./http-failure.ts";
 import type { ClientTransport, ClientTransportEvents, Outgoing } from "./transport.ts";
 

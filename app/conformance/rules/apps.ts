@@ -3,7 +3,7 @@
 import type { JsonObject } from "../../../protocol/json/json.ts";
 import { dig, isObject, stringifyJson } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
-import { APP_MIME_TYPE, namedViewOf, viewUriOf } from "../../../protocol/mcp/apps.ts";
+import { APP_MIME_TYPE, DOMAIN_KINDS, namedViewOf, viewUriOf } from "../../../protocol/mcp/apps.ts";
 import { LATEST_HANDSHAKE_REVISION, revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import { excerpt } from "../../../protocol/text/format.ts";
 import { isAnswered, resultOf } from "../../../protocol/wire/answers.ts";
@@ -21,7 +21,6 @@ import { eachTool, failTool } from "./tool-listings.ts";
 
 const PAGE = "https://github.com/modelcontextprotocol/ext-apps/blob/main/specification/2026-01-26/apps.mdx";
 const MAX_VIEWS = 20;
-const CSP_LISTS = ["connectDomains", "resourceDomains", "frameDomains", "baseUriDomains"];
 /** The first revision in which a tool has `_meta`. */
 const revisions = revisionsWith("itemMeta");
 
@@ -146,7 +145,7 @@ export const APP_RULES: Rule[] = [
     level: "advice",
     revisions,
     spec: `${PAGE}#ui-resource-format`,
-    fix: `List origins under ${CSP_LISTS.map((key) => `\`${key}\``).join(", ")}. Hosts block all else.`,
+    fix: `List origins under ${DOMAIN_KINDS.map((key) => `\`${key}\``).join(", ")}. Hosts block all else.`,
     faults: ["csp-in-snake-case"],
     needs: "tools",
     ...eachView((contents, name) => {
@@ -154,9 +153,9 @@ export const APP_RULES: Rule[] = [
       if (!isObject(csp)) return fail(`${name} has ${briefly(csp)} as its csp.`, "an object", briefly(csp));
       const isList = (value: unknown): boolean =>
         Array.isArray(value) && value.every((each) => typeof each === "string");
-      const bad = Object.keys(csp).find((key) => !CSP_LISTS.includes(key) || !isList(csp[key]));
+      const bad = Object.keys(csp).find((key) => !DOMAIN_KINDS.some((kind) => kind === key) || !isList(csp[key]));
       if (bad === undefined) return pass;
-      const actual = CSP_LISTS.includes(bad)
+      const actual = DOMAIN_KINDS.some((kind) => kind === bad)
         ? `${bad} is no list of origins`
         : `${briefly(bad)} means nothing to hosts`;
       return fail(`${name} has a csp in which ${actual}.`, "lists of origins", actual);

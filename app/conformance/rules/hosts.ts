@@ -1,4 +1,5 @@
 // What the specification allows, but a named host has been reported to reject. Hosts change, so each has a date.
+import { recall } from "../../../protocol/collections/maps.ts";
 import { dig, isObject, type JsonObject, objectAt } from "../../../protocol/json/json.ts";
 import { briefly, describeProblems } from "../../../protocol/json/problem.ts";
 import { checkSchema } from "../../../protocol/json-schema/check.ts";
@@ -67,9 +68,7 @@ const walked = new WeakMap<JsonObject, Subschema[]>();
 export function argumentSchemasOf(tool: JsonObject): Subschema[] {
   const isCondition = (each?: Subschema): boolean =>
     each !== undefined && (["if", "then", "else", "not"].includes(each.keyword ?? "") || isCondition(each.parent));
-  const parts = walked.get(tool) ?? subschemasOf(tool.inputSchema).filter((part) => !isCondition(part));
-  walked.set(tool, parts);
-  return parts;
+  return recall(walked, tool, () => subschemasOf(tool.inputSchema).filter((part) => !isCondition(part)));
 }
 
 function findInInput(tool: JsonObject, test: (subschema: Subschema) => boolean): string | undefined {

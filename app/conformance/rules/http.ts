@@ -1,6 +1,7 @@
 // Streamable HTTP, as far as single requests go.
 
 import { briefly } from "../../../protocol/json/problem.ts";
+import { isAnswer } from "../../../protocol/mcp/jsonrpc.ts";
 import { between, has } from "../../../protocol/mcp/revisions.ts";
 import { HEADER, isSuccess, JSON_TYPE, mediaTypeOf, SSE_TYPE } from "../../../protocol/transport/http.ts";
 import { isAnswered, isStream, isTurnedAway, resultOf } from "../../../protocol/wire/answers.ts";
@@ -143,7 +144,7 @@ const jsonBody = rule({
     const calls = soundRequestsOf(exchange);
     const isJson = mediaTypeOf(response.headers) === JSON_TYPE && succeeded(exchange) && end?.outcome === "complete";
     if (!isJson || calls.length === 0 || calls.some(({ cancellation }) => cancellation)) return undefined;
-    const isResponse = received.length > 0 && received.every(({ kind }) => kind === "result" || kind === "error");
+    const isResponse = received.length > 0 && received.every(({ kind }) => isAnswer(kind));
     if (isResponse && (sent[0]?.inBatch || !received[0]?.inBatch)) return pass;
     const actual = body ? briefly(body.text) : "empty";
     const failure = fail(

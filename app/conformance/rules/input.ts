@@ -1,5 +1,6 @@
 // What the server asks of the client: as requests up to 2025-11-25, and inside results after that.
 
+import { remember } from "../../../protocol/collections/maps.ts";
 import { dig, isObject, type JsonObject, objectAt } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { declares } from "../../../protocol/mcp/declares.ts";
@@ -15,7 +16,7 @@ import { type Context, type Rule, rule } from "../rule.ts";
 import type { Subject, ToolRun } from "../run/subject.ts";
 import { runTool } from "../run/tool-calls.ts";
 import { breaksClients } from "./grounds.ts";
-import { NEGOTIATED, needsCall, remember } from "./shared.ts";
+import { NEGOTIATED, needsCall } from "./shared.ts";
 
 interface Question {
   method: unknown;

@@ -1,8 +1,9 @@
 // The frame around every message, and which response belongs to which request.
 
+import { remember } from "../../../protocol/collections/maps.ts";
 import { dig, isObject } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
-import { ErrorCode, type RequestId } from "../../../protocol/mcp/jsonrpc.ts";
+import { ErrorCode, isAnswer, type RequestId } from "../../../protocol/mcp/jsonrpc.ts";
 import { has, REVISIONS, revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import { checkEnvelope } from "../../../protocol/schemas/index.ts";
 import { methodsOf } from "../../../protocol/schemas/methods.ts";
@@ -15,7 +16,7 @@ import { breaks, fail, gotInstead, lowered, pass } from "../outcome.ts";
 import { MADE_UP } from "../reading.ts";
 import { type Context, type Rule, rule } from "../rule.ts";
 import { breaksCall, isEveryday, reported } from "./grounds.ts";
-import { basePage, expectNoProblems, HANDSHAKE, isInBand, isMcp, JSON_RPC, remember } from "./shared.ts";
+import { basePage, expectNoProblems, HANDSHAKE, isInBand, isMcp, JSON_RPC } from "./shared.ts";
 
 const ODD_IDS: RequestId[] = [0, -7, Number.MAX_SAFE_INTEGER, "900001", "id with spaces, é and ✓"];
 const RESPONSE_KEYS = ["jsonrpc", "id", "result", "error"];
@@ -24,17 +25,13 @@ const ALWAYS_READ = 16_384;
 /** Errors that show that the body was read, and the id with it. */
 const READ_CODES: unknown[] = [ErrorCode.methodNotFound, ErrorCode.missingClientCapability];
 
-function isResponse({ kind }: WireMessage): boolean {
-  return kind === "result" || kind === "error";
-}
-
 /** What a response that is no request's first answer must have been meant for. */
 function causeOfStray(
   message: WireMessage,
   { history, conversation }: Context,
 ): "repeat" | "notification" | "request" | undefined {
   const { call, id, http, kind } = message;
-  if (!isResponse(message) || call?.response === message || (http && !isInBand(message))) return undefined;
+  if (!isAnswer(message.kind) || call?.response === message || (http && !isInBand(message))) return undefined;
   // A resumed stream may deliver again what the client has had.
   if (http?.request.method === "GET" && conversation.transport === "http") return undefined;
   const earlier = call ?? history.closedCall(id);
@@ -65,8 +62,8 @@ const envelope = rule({
     // Whether a response has the right id is another rule's matter.
     const problems = checkEnvelope(revision, value).filter(({ pointer }) => pointer !== "/id" || kind === "request");
     // JSON-RPC doesn't forbid other members, but the official clients drop a response that has any.
-    const extra = isResponse(message) ? Object.keys(value).find((key) => !RESPONSE_KEYS.includes(key)) : undefined;
-    const call = isResponse(message) || kind === "invalid" ? message.call : undefined;
+    const extra = isAnswer(message.kind) ? Object.keys(value).find((key) => !RESPONSE_KEYS.includes(key)) : undefined;
+    const call = isAnswer(message.kind) || kind === "invalid" ? message.call : undefined;
     if (problems.length > 0 || extra === undefined)
       return breaksCall(expectNoProblems(problems, nameOfMessage(message), "JSON-RPC"), call);
     const said = `${capitalized(nameOfMessage(message))} has the member ${briefly(extra)}, which JSON-RPC doesn't define.`;
@@ -239,7 +236,7 @@ const noBatches = rule({
     if (!message.inBatch) return pass;
     const failure = fail(`${capitalized(nameOfMessage(message))} came inside an array.`, "an object", "an array");
     // The official clients unpack an array only where it is a whole HTTP body.
-    return message.http?.body || !isResponse(message) ? failure : breaksCall(failure, message.call);
+    return message.http?.body || !isAnswer(message.kind) ? failure : breaksCall(failure, message.call);
   },
 });
 

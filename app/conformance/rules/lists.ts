@@ -3,7 +3,7 @@
 import { dig } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
-import { LISTS, type ListKind, META } from "../../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS, type ListKind, META } from "../../../protocol/mcp/messages.ts";
 import { optionName } from "../../../protocol/option-names.ts";
 import { isStream, resultOf } from "../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
@@ -28,8 +28,7 @@ import type { Subject } from "../run/subject.ts";
 import { breaksCall, reported } from "./grounds.ts";
 import { expectCode, NOUNS, STATELESS } from "./shared.ts";
 
-const KINDS = Object.keys(LISTS) as ListKind[];
-export const LIST_METHODS = KINDS.map((kind) => LISTS[kind].method);
+export const LIST_METHODS = LIST_KINDS.map((kind) => LISTS[kind].method);
 const SAME_NAMES = reported("Claude Code", "2026-02", "baguskto/threads-mcp/issues/2");
 const OTHER_NAME = "another-client";
 const PAGINATION = "server/utilities/pagination";
@@ -40,7 +39,7 @@ function forEachList(
 ): Rule["probe"] {
   return async (server: Subject): Promise<Outcome> => {
     const outcomes: Outcome[] = [];
-    for (const kind of KINDS) {
+    for (const kind of LIST_KINDS) {
       const listing = await server.listing(kind);
       if (resultOf(listing.pages[0])) outcomes.push(await probe(server, kind, listing));
     }
@@ -220,7 +219,7 @@ const sameForAll = rule({
   faults: ["list-varies-by-client"],
   stage: "disruptive",
   async probe(server) {
-    const kinds = KINDS.filter((kind) => server.declares(LISTS[kind].capability));
+    const kinds = LIST_KINDS.filter((kind) => server.declares(LISTS[kind].capability));
     async function readAll(session: Session, name?: string): Promise<PagedListing[]> {
       const options = name ? { meta: { [META.clientInfo]: { name, version: "2.0.0" } } } : {};
       const listings: PagedListing[] = [];
@@ -274,7 +273,7 @@ const changesAnnounced = rule({
   faults: ["silent-list-change"],
   unseen: () => `No list changed during the run. Name a tool that changes one with ${optionName("calls")}.`,
   async probe(server) {
-    const kinds = KINDS.filter(
+    const kinds = LIST_KINDS.filter(
       (kind) => kind !== "templates" && server.declares(`${LISTS[kind].capability}.listChanged`),
     );
     if (kinds.length === 0) return notApplicable("The server doesn't declare listChanged.");

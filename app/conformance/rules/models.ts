@@ -1,5 +1,6 @@
 // What is legal, but makes a tool hard for a model to choose or to fill in.
 
+import { recall } from "../../../protocol/collections/maps.ts";
 import { dig, isObject, type JsonObject } from "../../../protocol/json/json.ts";
 import { briefly, oneOf } from "../../../protocol/json/problem.ts";
 import { subschemasOf } from "../../../protocol/json-schema/walk.ts";
@@ -98,8 +99,7 @@ export const MODEL_RULES: Rule[] = [
         .filter((tool) => isVisibleTo("model", tool))
         .map((tool) => {
           const words = wordsOf(descriptionOf(tool));
-          const twin = firsts.get(words) ?? tool;
-          firsts.set(words, twin);
+          const twin = recall(firsts, words, () => tool);
           if (words === "" || twin.name === tool.name) return pass;
           const complaint = `has the same description as ${briefly(twin.name)}: ${briefly(tool.description)}`;
           return about(failTool(tool, complaint, "one of its own"), "tool", textOf(tool.name));

@@ -1,5 +1,6 @@
 // Progress and cancellation.
 
+import { remember } from "../../../protocol/collections/maps.ts";
 import { dig } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { isRequestId } from "../../../protocol/mcp/jsonrpc.ts";
@@ -14,7 +15,7 @@ import { type Rule, rule } from "../rule.ts";
 import { reportsProgress, rerunIfQuick } from "../run/reruns.ts";
 import type { Subject, ToolRun } from "../run/subject.ts";
 import { attentiveMeta, callOnce, quickestRun, quickestRuns } from "../run/tool-calls.ts";
-import { isInBand, needsCall, remember, utilityPage } from "./shared.ts";
+import { isInBand, needsCall, utilityPage } from "./shared.ts";
 
 const PROGRESS = "notifications/progress";
 const CANCELLED = "notifications/cancelled";

@@ -1,3 +1,4 @@
+import { remember } from "../../../protocol/collections/maps.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { HEADER } from "../../../protocol/transport/http.ts";
 import { isStream } from "../../../protocol/wire/answers.ts";
@@ -8,7 +9,7 @@ import { fail, type Outcome, pass } from "../outcome.ts";
 import { type Rule, rule } from "../rule.ts";
 import { rerunIfQuick } from "../run/reruns.ts";
 import { quickestRun } from "../run/tool-calls.ts";
-import { isMcp, remember, requestHeader, SESSIONS } from "./shared.ts";
+import { isMcp, requestHeader, SESSIONS } from "./shared.ts";
 import { isResumed } from "./streams.ts";
 
 const RESUMING = "basic/transports#resumability-and-redelivery";

@@ -16,8 +16,6 @@ import { about, fail, lowered, type Outcome, pass } from "../outcome.ts";
 import { isMadeUp } from "../reading.ts";
 import type { ByRevision, Level } from "../rule.ts";
 
-export { remember } from "../../../protocol/wire/remember.ts";
-
 export const HANDSHAKE = revisionsWith("handshake");
 export const STATELESS = revisionsWith("discover");
 export const SESSIONS = revisionsWith("sessions");

@@ -4,7 +4,7 @@ import { dig, isObject, stringifyJson } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { declares } from "../../../protocol/mcp/declares.ts";
 import { ErrorCode } from "../../../protocol/mcp/jsonrpc.ts";
-import { EXTENSION, LISTS, type ListKind, META } from "../../../protocol/mcp/messages.ts";
+import { EXTENSION, LIST_KINDS, LISTS, META } from "../../../protocol/mcp/messages.ts";
 import { isRevision, LATEST_HANDSHAKE_REVISION } from "../../../protocol/mcp/revisions.ts";
 import { HEADER } from "../../../protocol/transport/http.ts";
 import { codeOf, isAnswered, isTurnedAway, resultOf } from "../../../protocol/wire/answers.ts";
@@ -25,7 +25,7 @@ const VERSION = META.protocolVersion;
 
 /** Discovery, and a list if there is one: a server may treat the first as a special case. */
 export function harmlessMethods(server: Subject): string[] {
-  const kind = (Object.keys(LISTS) as ListKind[]).find((each) => server.declares(LISTS[each].capability));
+  const kind = LIST_KINDS.find((each) => server.declares(LISTS[each].capability));
   return ["server/discover", ...(kind ? [LISTS[kind].method] : [])];
 }
 

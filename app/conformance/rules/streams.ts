@@ -1,6 +1,8 @@
 // The event streams of Streamable HTTP.
 
+import { remember } from "../../../protocol/collections/maps.ts";
 import { dig } from "../../../protocol/json/json.ts";
+import { isAnswer } from "../../../protocol/mcp/jsonrpc.ts";
 import { has, revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import { HEADER } from "../../../protocol/transport/http.ts";
 import { isStream, taskIn } from "../../../protocol/wire/answers.ts";
@@ -10,16 +12,7 @@ import { fail, notChecked, type Outcome, pass } from "../outcome.ts";
 import { type Rule, rule } from "../rule.ts";
 import { quickestRun, runTool, SLOW_TOOL_MS } from "../run/tool-calls.ts";
 import { breaksCall } from "./grounds.ts";
-import {
-  httpPage,
-  remember,
-  requestHeader,
-  responseHeader,
-  SESSIONS,
-  STATELESS,
-  STREAMABLE,
-  soundRequestsOf,
-} from "./shared.ts";
+import { httpPage, requestHeader, responseHeader, SESSIONS, STATELESS, STREAMABLE, soundRequestsOf } from "./shared.ts";
 
 const SENDING = httpPage("sending-messages-to-the-server", "receiving-messages");
 const LISTENING = "basic/transports#listening-for-messages-from-the-server";
@@ -156,7 +149,7 @@ const noResponseOnGet = rule({
   onMessage(message) {
     const { http, kind } = message;
     if (http?.request.method !== "GET" || !isStream(http) || isResumed(http)) return undefined;
-    return kind === "result" || kind === "error"
+    return isAnswer(kind)
       ? fail(
           `${capitalized(nameOfMessage(message))} came on the GET stream.`,
           "requests and notifications only",

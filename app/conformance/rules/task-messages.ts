@@ -1,5 +1,6 @@
 // What a server says in the course of a task: its progress, its questions and its failure.
 
+import { remember } from "../../../protocol/collections/maps.ts";
 import { canonicalJson, dig, objectAt, stringifyJson } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { isFinished, META, type TaskStatus } from "../../../protocol/mcp/messages.ts";
@@ -11,7 +12,7 @@ import { answerText, capitalized, nameOfMessage } from "../../driver/describe.ts
 import { fail, gotInstead, type Outcome, pass } from "../outcome.ts";
 import { MADE_UP, paramsOf } from "../reading.ts";
 import type { Rule } from "../rule.ts";
-import { remember, STATELESS } from "./shared.ts";
+import { STATELESS } from "./shared.ts";
 import { isResumed } from "./streams.ts";
 import { dropTask, startTask, statesIn, taskRule } from "./tasks.ts";
 

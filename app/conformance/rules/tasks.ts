@@ -1,5 +1,6 @@
 // The life of a task, as both the core feature of 2025-11-25 and the later extension have it.
 
+import { remember } from "../../../protocol/collections/maps.ts";
 import { dig, isObject, type JsonObject } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { declares } from "../../../protocol/mcp/declares.ts";
@@ -32,7 +33,6 @@ import {
   countsUp,
   expectCode,
   hasCredentials,
-  remember,
   STATELESS,
   TASKS_EXTENSION,
   unlessInternal,

@@ -1,5 +1,6 @@
 // Each tool as it is listed: its name and its schemas.
 
+import { recall } from "../../../protocol/collections/maps.ts";
 import type { JsonObject } from "../../../protocol/json/json.ts";
 import { isObject, objectAt, stringifyJson } from "../../../protocol/json/json.ts";
 import type { Problem } from "../../../protocol/json/problem.ts";
@@ -9,7 +10,6 @@ import { subschemasOf } from "../../../protocol/json-schema/walk.ts";
 import type { Revision } from "../../../protocol/mcp/revisions.ts";
 import { has, since } from "../../../protocol/mcp/revisions.ts";
 import { headerParamsOf } from "../../../protocol/mcp/routing-headers.ts";
-import { recall } from "../../../protocol/wire/remember.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
 import { textOf } from "../../driver/describe.ts";
 import { pageOf } from "../../driver/lists.ts";

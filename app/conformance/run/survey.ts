@@ -1,7 +1,8 @@
 // Uses everything that the server offers, as an ordinary client would. Most rules need no more traffic than this.
 
 import { dig, isObject, type JsonObject } from "../../../protocol/json/json.ts";
-import { LISTS, type ListKind, type SubscriptionFilter } from "../../../protocol/mcp/messages.ts";
+import type { SubscriptionFilter } from "../../../protocol/mcp/messages.ts";
+import { LIST_KINDS } from "../../../protocol/mcp/messages.ts";
 import { has } from "../../../protocol/mcp/revisions.ts";
 import { expandTemplate, variablesOf } from "../../../protocol/mcp/uri-template.ts";
 import { resultOf } from "../../../protocol/wire/answers.ts";
@@ -29,7 +30,7 @@ export const SURVEY: [name: string, step: (server: Subject) => Promise<unknown>]
 
 async function readLists(server: Subject): Promise<void> {
   await borrowAnnotations(server);
-  for (const kind of Object.keys(LISTS) as ListKind[]) await server.listing(kind);
+  for (const kind of LIST_KINDS) await server.listing(kind);
 }
 
 /** Subscriptions stay open, so that the rules hear whatever the rest of the run sets off. */

@@ -1,6 +1,6 @@
 import { dig, isObject, type JsonObject, listOf, objectAt } from "../../../protocol/json/json.ts";
 import { sampleOf } from "../../../protocol/json-schema/sample.ts";
-import { isFinished, META, type TaskStatus } from "../../../protocol/mcp/messages.ts";
+import { isFinished, isReadOnly, META, type TaskStatus } from "../../../protocol/mcp/messages.ts";
 import { has, LATEST_HANDSHAKE_REVISION } from "../../../protocol/mcp/revisions.ts";
 import { headerParamsOf } from "../../../protocol/mcp/routing-headers.ts";
 import { resultOf, taskIn } from "../../../protocol/wire/answers.ts";
@@ -100,7 +100,7 @@ export function readOnlyTools(server: Subject): Set<unknown> {
 function noteReadOnly(server: Subject, tools: JsonObject[]): Set<unknown> {
   const readOnly = readOnlyTools(server);
   for (const tool of tools) {
-    if (dig(tool, "annotations", "readOnlyHint") === true) readOnly.add(tool.name);
+    if (isReadOnly(tool)) readOnly.add(tool.name);
     else if (tool.annotations) readOnly.delete(tool.name);
   }
   return readOnly;

@@ -1,6 +1,8 @@
 // What came of each tool over a whole run.
-import { dig, type JsonObject, listOf } from "../../../protocol/json/json.ts";
+
+import { dig, type JsonObject } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
+import { textsOf } from "../../../protocol/mcp/result-text.ts";
 import type { Revision } from "../../../protocol/mcp/revisions.ts";
 import { isAnswered, resultOf } from "../../../protocol/wire/answers.ts";
 import type { WireCall } from "../../../protocol/wire/traffic.ts";
@@ -12,20 +14,15 @@ export type CallOutcome = Omit<ToolOutcome, "name">;
 
 const MESSAGE_LENGTH = 300;
 
-function textIn(result: JsonObject): string {
-  const texts = listOf(result.content).map((part) => dig(part, "text"));
-  return texts.filter((each) => typeof each === "string").join(" ");
-}
-
 /** Whether a result reads like a failure, whatever its `isError` says. */
 export function looksFailed(result: JsonObject): boolean {
-  return readsAsFailure(textIn(result));
+  return readsAsFailure(textsOf(result).join(" "));
 }
 
 export function outcomeOfResult(result: JsonObject): CallOutcome {
   if (result.resultType === "input_required") return errored("It asked for input again after each refusal.");
   return result.isError === true || looksFailed(result)
-    ? errored(textIn(result) || "It gave no reason.")
+    ? errored(textsOf(result).join(" ") || "It gave no reason.")
     : { outcome: "succeeded" };
 }
 

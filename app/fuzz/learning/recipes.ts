@@ -1,4 +1,5 @@
 // Finds a call that works for each tool, and gives its arguments again whenever they are wanted.
+import { recall } from "../../../protocol/collections/maps.ts";
 import { canonicalJson, type JsonObject, stringifyJson } from "../../../protocol/json/json.ts";
 import { type FuzzCall, type FuzzStep, worked } from "../call.ts";
 import type { FuzzCaller } from "../caller.ts";
@@ -46,8 +47,7 @@ export class Recipes {
   /** Tries likely arguments until some work. A refusal that names a field or its value moves that field on. */
   async reach(tool: FuzzedTool, attempts: number): Promise<void> {
     const caller = this.#caller;
-    const tried = this.#tried.get(tool) ?? new Set();
-    this.#tried.set(tool, tried);
+    const tried = recall(this.#tried, tool, () => new Set());
     const turns = new Map<ToolField, number>();
     const wanted = new Set<ToolField>();
     for (let attempt = 0; attempt < attempts && !this.has(tool) && caller.tally(tool).silences < 2; attempt++) {

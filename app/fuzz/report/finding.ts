@@ -1,7 +1,7 @@
 import { canonicalJson, type JsonObject, stringifyJson } from "../../../protocol/json/json.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import type { FuzzStep } from "../call.ts";
-import type { FuzzCase } from "../cases.ts";
+import type { FuzzCase } from "../case.ts";
 import { isScalar } from "../inputs/tool.ts";
 import type { Recipes } from "../learning/recipes.ts";
 import { valueAt } from "../values.ts";

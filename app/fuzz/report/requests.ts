@@ -4,7 +4,8 @@ import type { JsonObject } from "../../../protocol/json/json.ts";
 import { escapeTexts } from "../../../protocol/patterns/template.ts";
 import type { SavedRequest } from "../../scenarios/saved-types.ts";
 import type { FuzzStep } from "../call.ts";
-import { AFTERMATH_MS, type FuzzCase } from "../cases.ts";
+import type { FuzzCase } from "../case.ts";
+import { AFTERMATH_MS } from "../replayer.ts";
 import { valueAt, withValueAt } from "../values.ts";
 
 export function requestsOfFinding({ id, tool, script, expect, keeps, judged, isDelayed }: FuzzCase): SavedRequest[] {

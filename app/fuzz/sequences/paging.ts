@@ -1,4 +1,5 @@
 // Walks a list in small pages, and holds that against the same list in one.
+import { pickBy } from "../../../protocol/collections/records.ts";
 import { canonicalJson, isObject, type JsonObject, stringifyJson } from "../../../protocol/json/json.ts";
 import { clip } from "../../../protocol/text/format.ts";
 import { type FuzzCall, worked } from "../call.ts";
@@ -243,9 +244,7 @@ async function walk(
 
 /** Those about the page, and not about one of its items. */
 function topFacts(page: FuzzCall): Fact[] {
-  const data = isObject(page.data)
-    ? Object.fromEntries(Object.entries(page.data).filter(([, value]) => !Array.isArray(value)))
-    : page.data && {};
+  const data = isObject(page.data) ? pickBy(page.data, (value) => !Array.isArray(value)) : page.data && {};
   return factsIn({ data, text: page.text.length > 3000 ? page.text.slice(-3000) : page.text });
 }
 

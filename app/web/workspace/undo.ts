@@ -1,4 +1,5 @@
 // The way back from whatever replaces or deletes work: a copy of the records as they were, itself a record.
+import { mapValues } from "../../../protocol/collections/records.ts";
 import { dig, objectAt, stringifyJson } from "../../../protocol/json/json.ts";
 import { pageSecrets } from "../kit/state/secrets.ts";
 import { toast } from "../kit/ui/toasts.tsx";
@@ -53,9 +54,7 @@ export function undo({ at, label, before }: UndoStep): void {
   if (!undoSteps.get().some((step) => step.at === at)) return;
   undoSteps.update((steps) => steps.filter((step) => step.at !== at));
   const undone = label.startsWith("Undone: ") ? label.slice("Undone: ".length) : `Undone: ${label}`;
-  record(undone, () =>
-    writeRecords(Object.fromEntries(Object.entries(before).map(([key, value]) => [key, value ?? undefined]))),
-  );
+  record(undone, () => writeRecords(mapValues(before, (value) => value ?? undefined)));
   toast(`${undone}.`, "ok");
 }
 

@@ -1,5 +1,5 @@
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
-import type { HeaderList } from "../../../protocol/transport/http.ts";
+import { pairsOf } from "../../../protocol/transport/http.ts";
 import { ExchangeRecorder } from "../../../protocol/wire/recorder.ts";
 import type { WireLog } from "../../../protocol/wire/wire-log.ts";
 import type { ResponseHeaders } from "../../transports/http/exchange.ts";
@@ -83,10 +83,4 @@ function urlOf(host: string | undefined, target: string): string {
     lastGoodHost = host;
   const origin = host && host === lastGoodHost ? host : "invalid";
   return `http://${origin}${target.startsWith("/") ? "" : "/"}${target}`;
-}
-
-export function pairsOf(flat: string[]): HeaderList {
-  const pairs: HeaderList = [];
-  for (let index = 0; index < flat.length; index += 2) pairs.push([flat[index] ?? "", flat[index + 1] ?? ""]);
-  return pairs;
 }

@@ -1,9 +1,10 @@
 import { stringifyJson } from "../../../protocol/json/json.ts";
 import { LimitError } from "../../../protocol/limits.ts";
 import { ErrorCode, type RequestId, type RpcError } from "../../../protocol/mcp/jsonrpc.ts";
+import type { Timer } from "../../../protocol/time/timers.ts";
 import { JSON_TYPE, SSE_TYPE } from "../../../protocol/transport/http.ts";
 import { formatSseFrame } from "../../../protocol/transport/sse.ts";
-import { startInterval, type Timer } from "../../core/async.ts";
+import { startInterval } from "../../core/async.ts";
 import type { Core } from "../../core/core.ts";
 import { parseMessage } from "../../core/dispatch.ts";
 import { Refusal, type RefusalReason } from "../../core/errors.ts";

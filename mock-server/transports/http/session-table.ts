@@ -1,5 +1,6 @@
 import { LimitError } from "../../../protocol/limits.ts";
-import { startInterval, type Timer } from "../../core/async.ts";
+import type { Timer } from "../../../protocol/time/timers.ts";
+import { startInterval } from "../../core/async.ts";
 import type { Connection } from "../../core/connection.ts";
 import type { Core } from "../../core/core.ts";
 import { type Refusal, shuttingDown, unavailable } from "../../core/errors.ts";

@@ -1,3 +1,4 @@
+import { recall } from "../../../protocol/collections/maps.ts";
 import { has } from "../../../protocol/mcp/revisions.ts";
 import type { Channel } from "../../core/channel.ts";
 import type { Connection } from "../../core/connection.ts";
@@ -42,8 +43,7 @@ export class HttpSession implements Channel, StreamOwner {
   get buffer(): ReplayBuffer {
     if (this.#buffer) return this.#buffer;
     const { runtime } = this.connection;
-    const pool = pools.get(runtime) ?? new ReplayPool(runtime.settings.limits.maxStreamBacklogBytes);
-    pools.set(runtime, pool);
+    const pool = recall(pools, runtime, () => new ReplayPool(runtime.settings.limits.maxStreamBacklogBytes));
     this.#buffer = new ReplayBuffer(pool);
     return this.#buffer;
   }

@@ -1,7 +1,7 @@
 // Streamable HTTP: with sessions up to 2025-11-25, and stateless after that, on the same path.
 
 import { dig, isObject } from "../../../protocol/json/json.ts";
-import { ErrorCode, kindOf, type RequestId } from "../../../protocol/mcp/jsonrpc.ts";
+import { ErrorCode, isAnswer, kindOf, type RequestId } from "../../../protocol/mcp/jsonrpc.ts";
 import { META } from "../../../protocol/mcp/messages.ts";
 import { eraOf, isRevision, revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import { HEADER, JSON_TYPE, SSE_TYPE } from "../../../protocol/transport/http.ts";
@@ -77,7 +77,7 @@ export class StreamableHttp {
 
   #postStateless(responder: Responder, principal: string | undefined, value: unknown, claimed: unknown): void {
     const kind = kindOf(value);
-    if (kind === "result" || kind === "error") {
+    if (isAnswer(kind)) {
       responder.refuse(400, "A stateless client sends no responses. Answers go in inputResponses.");
       return;
     }

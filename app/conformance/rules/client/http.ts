@@ -1,3 +1,4 @@
+import { remember } from "../../../../protocol/collections/maps.ts";
 import { briefly } from "../../../../protocol/json/problem.ts";
 import { between, revisionsWith } from "../../../../protocol/mcp/revisions.ts";
 import { HEADER, headerValue, JSON_TYPE, mediaTypeOf, SSE_TYPE } from "../../../../protocol/transport/http.ts";
@@ -5,7 +6,7 @@ import type { HttpExchange } from "../../../../protocol/wire/traffic.ts";
 import { breaks, fail, type Outcome, pass } from "../../outcome.ts";
 import type { Rule } from "../../rule.ts";
 import { SDK_1 } from "../grounds.ts";
-import { httpPage, remember, SESSIONS, STREAMABLE } from "../shared.ts";
+import { httpPage, SESSIONS, STREAMABLE } from "../shared.ts";
 import { clientRule, hasHandshake, isWholeAndPrivate, methodOrResponse, postOf } from "./shared.ts";
 
 const POSTING = httpPage("sending-messages-to-the-server", "sending-messages");

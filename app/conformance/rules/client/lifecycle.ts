@@ -1,5 +1,6 @@
 import { dig } from "../../../../protocol/json/json.ts";
 import { briefly } from "../../../../protocol/json/problem.ts";
+import { declares } from "../../../../protocol/mcp/declares.ts";
 import { has, type Revision, revisionsWith } from "../../../../protocol/mcp/revisions.ts";
 import type { WireMessage } from "../../../../protocol/wire/traffic.ts";
 import { fail, type Outcome, pass, worstOf } from "../../outcome.ts";
@@ -24,10 +25,6 @@ function capabilityFor(method: string, revision: Revision): string | undefined {
     return has(revision, "coreTasks") ? method.replace("/", ".") : undefined;
   }
   return /^(tools|resources|prompts)\/(list|call|read|get|templates\/list)$/.exec(method)?.[1];
-}
-
-function declares(capabilities: unknown, path: string): boolean {
-  return Boolean(dig(capabilities, ...path.split(".")));
 }
 
 /** A request that belongs after the handshake. `server/discover` is how a client finds out whether there is one. */

@@ -1,3 +1,4 @@
+import { remember } from "../../../../protocol/collections/maps.ts";
 import { dig } from "../../../../protocol/json/json.ts";
 import { briefly, describeProblems } from "../../../../protocol/json/problem.ts";
 import { isRequestId, type RequestId } from "../../../../protocol/mcp/jsonrpc.ts";
@@ -9,7 +10,7 @@ import { listKindOf } from "../../../driver/lists.ts";
 import { fail, type Outcome, pass } from "../../outcome.ts";
 import { paramsOf } from "../../reading.ts";
 import type { Rule } from "../../rule.ts";
-import { basePage, HANDSHAKE, remember, STATELESS, utilityPage } from "../shared.ts";
+import { basePage, HANDSHAKE, STATELESS, utilityPage } from "../shared.ts";
 import { clientRule, hasHandshake, isMeantAsMcp, isWholeAndPrivate, methodOrResponse } from "./shared.ts";
 
 /** What became of a request, without holding on to the request. */

@@ -1,3 +1,4 @@
+import { remember } from "../../../../protocol/collections/maps.ts";
 import { dig, stringifyJson } from "../../../../protocol/json/json.ts";
 import { briefly } from "../../../../protocol/json/problem.ts";
 import { META } from "../../../../protocol/mcp/messages.ts";
@@ -7,7 +8,7 @@ import type { WireCall, WireMessage } from "../../../../protocol/wire/traffic.ts
 import { breaks, fail, type Outcome, pass, worstOf } from "../../outcome.ts";
 import type { Rule } from "../../rule.ts";
 import { SDK_2 } from "../grounds.ts";
-import { remember, STATELESS } from "../shared.ts";
+import { STATELESS } from "../shared.ts";
 import { clientRule } from "./shared.ts";
 
 const HTTP_PAGE = "basic/transports/streamable-http";

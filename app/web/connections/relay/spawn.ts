@@ -1,3 +1,4 @@
+import { deferred } from "../../../../protocol/time/waiting.ts";
 import type { ProcessExit, Spawn } from "../../../../protocol/transport/stdio.ts";
 import { BYTE_STREAM, type ProcessOrder } from "../../../relay/frames.ts";
 import type { OpenChannel } from "./channels.ts";
@@ -6,10 +7,7 @@ import type { OpenChannel } from "./channels.ts";
 export function spawnOver(openChannel: OpenChannel): Spawn {
   return (commandLine, events) => {
     let exit: ProcessExit | undefined;
-    let onEnded: () => void;
-    const ended = new Promise<void>((resolve) => {
-      onEnded = resolve;
-    });
+    const { promise: ended, resolve: onEnded } = deferred();
     const channel = openChannel("process", {
       request: commandLine,
       onBytes(stream, bytes) {

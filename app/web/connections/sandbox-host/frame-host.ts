@@ -1,6 +1,8 @@
 // Only a service worker can answer a native EventSource. This one's scope is a single hidden frame, whose
 // EventSource the page borrows, so the page's own requests never pass through it.
+
 import workerUrl from "msw/mockServiceWorker.js?url&no-inline";
+import { settlesWithin } from "../../../../protocol/time/waiting.ts";
 import frameUrl from "./frame.html?url&no-inline";
 import scriptUrl from "./frame-script.ts?worker&url";
 
@@ -84,9 +86,7 @@ function activate({ navigator: { serviceWorker } }: FrameWindow): Promise<void> 
   });
 }
 
-function inTime<Value>(work: Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(reject, START_TIMEOUT_MS, new Error("The page's service worker didn't start."));
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+async function inTime<Value>(work: Promise<Value>): Promise<Value> {
+  if (await settlesWithin(START_TIMEOUT_MS, work)) return work;
+  throw new Error("The page's service worker didn't start.");
 }

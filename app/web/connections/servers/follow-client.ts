@@ -1,7 +1,7 @@
 // Keeps the page in step with what a connected server announces.
 
 import { dig } from "../../../../protocol/json/json.ts";
-import { LISTS, type ListKind } from "../../../../protocol/mcp/messages.ts";
+import { LIST_KINDS } from "../../../../protocol/mcp/messages.ts";
 import { errorText } from "../../../../protocol/text/error-text.ts";
 import type { Client } from "../../../client/index.ts";
 import { textAt } from "../../kit/json/server-text.ts";
@@ -14,7 +14,7 @@ import { noteTask } from "./tasks.ts";
 
 /** Call it before connecting, so that nothing is missed, and call what it returns once connected. */
 export function followClient(server: ServerState, client: Client): () => void {
-  for (const kind of Object.keys(LISTS) as ListKind[]) {
+  for (const kind of LIST_KINDS) {
     const refresh = coalesce(() => refreshList(server, kind));
     client.on("listChanged", (changed) => changed === kind && refresh());
   }

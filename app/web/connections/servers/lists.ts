@@ -2,7 +2,7 @@
 
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { dig } from "../../../../protocol/json/json.ts";
-import { LISTS, type ListItems, type ListKind, type Tool } from "../../../../protocol/mcp/messages.ts";
+import { LIST_KINDS, LISTS, type ListItems, type ListKind, type Tool } from "../../../../protocol/mcp/messages.ts";
 import { queryClient } from "../../kit/state/query-client.ts";
 import { useStore } from "../../kit/state/store.ts";
 import type { ConnectionState, ServerState } from "./server-state.ts";
@@ -40,7 +40,7 @@ export function knownItems<Kind extends ListKind>(server: ServerState, kind: Kin
 
 /** For a new connection, before it is announced: whatever shows a list then asks for it, once. */
 export function expireLists(server: ServerState, about: ConnectionState["server"]): void {
-  for (const kind of Object.keys(LISTS) as ListKind[]) {
+  for (const kind of LIST_KINDS) {
     const query = queryClient.getQueryCache().find({ queryKey: [server.id, kind] });
     if (offers({ server: about }, kind)) query?.invalidate();
     else query?.reset();
@@ -60,7 +60,7 @@ export function refreshIfAged(server: ServerState, kind: ListKind): void {
 }
 
 export function refreshLists(server: ServerState): void {
-  for (const kind of Object.keys(LISTS) as ListKind[]) refreshList(server, kind);
+  for (const kind of LIST_KINDS) refreshList(server, kind);
 }
 
 export function clearLists(server: ServerState): void {

@@ -2,7 +2,7 @@
 
 import type { ListKind } from "../../../../protocol/mcp/messages.ts";
 import { sleep } from "../../../../protocol/time/timers.ts";
-import { mediaTypeOf, SSE_TYPE } from "../../../../protocol/transport/http.ts";
+import { isGatewayError, mediaTypeOf, SSE_TYPE } from "../../../../protocol/transport/http.ts";
 import type { WireEntry } from "../../../../protocol/wire/wire-log.ts";
 import { ConnectionError } from "../../../client/errors.ts";
 import type { Client } from "../../../client/index.ts";
@@ -90,10 +90,6 @@ function describe(entry: WireEntry): string | undefined {
   if (entry.kind === "http-response") return `HTTP ${entry.status}`;
   if (entry.kind === "sse-frame") return entry.raw.startsWith(":") ? "a heartbeat" : "an event";
   return entry.kind === "stdio" && entry.stream !== "stdin" ? `a line on ${entry.stream}` : undefined;
-}
-
-function isGatewayError(status: number): boolean {
-  return status >= 502 && status <= 504;
 }
 
 /** An error that the server itself answers a ping with shows that it is there. */

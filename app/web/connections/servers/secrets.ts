@@ -1,5 +1,6 @@
 // What is left of a server when its secrets are not to be kept.
 
+import { pickBy } from "../../../../protocol/collections/records.ts";
 import { isObject, type JsonObject, parseJson, stringifyJson } from "../../../../protocol/json/json.ts";
 import { isMask } from "../../../../protocol/secrets/masks.ts";
 import { Redactor } from "../../../../protocol/secrets/redact.ts";
@@ -35,7 +36,7 @@ export function withoutServerSecrets(server: SavedServer): SavedServer {
   const known = parseJson(pageSecrets.finished(stringifyJson({ drafts, history, replies })));
   const masked = readSavedServer({ ...server, ...(new Redactor().value(known) as JsonObject) });
   const keptDrafts = Object.entries(masked.drafts).filter(([key]) => isSafeKey(key));
-  const elicitation = Object.fromEntries(Object.entries(masked.replies.elicitation).filter(([key]) => isSafeKey(key)));
+  const elicitation = pickBy(masked.replies.elicitation, (_, key) => isSafeKey(key));
   return {
     ...masked,
     config: withoutConfigSecrets(config),

@@ -1,4 +1,4 @@
-import { isObject } from "../../../../protocol/json/json.ts";
+import { sameJson } from "../../../../protocol/json/json.ts";
 import type { Tool } from "../../../../protocol/mcp/messages.ts";
 
 import { createStore } from "../../kit/state/store.ts";
@@ -46,16 +46,9 @@ export function compareTools(before: readonly Tool[], after: readonly Tool[]): T
   for (const [name, tool] of new Map(after.map((tool) => [tool.name, tool]))) {
     const earlier = old.get(name);
     if (!earlier) changes.added.push(name);
-    else if (!isSame(earlier, tool)) changes.changed.push({ name, before: earlier, after: tool });
+    else if (!sameJson(earlier, tool)) changes.changed.push({ name, before: earlier, after: tool });
     old.delete(name);
   }
   changes.removed = [...old.keys()];
   return Object.values(changes).some((list) => list.length > 0) ? changes : undefined;
-}
-
-function isSame(a: unknown, b: unknown): boolean {
-  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));
-  if (!isObject(a) || !isObject(b)) return a === b;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => isSame(a[key], b[key]));
 }

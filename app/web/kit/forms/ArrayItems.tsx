@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { listOf } from "../../../../protocol/json/json.ts";
+import { listOf, sameJson } from "../../../../protocol/json/json.ts";
 import { pointerTo } from "../../../../protocol/json/problem.ts";
 import { useFirstRows } from "../json/first-rows.tsx";
 import { Lasting, useLasting } from "../state/lasting.tsx";
@@ -8,7 +8,6 @@ import { Checkbox } from "../ui/Field.tsx";
 import type { FieldGroup } from "./control.ts";
 import { initialValue } from "./initial-value.ts";
 import type { EnumChoice, VariantOf } from "./shape.ts";
-import { sameJson } from "./variants.ts";
 
 const MAX_CHECKBOXES = 40;
 

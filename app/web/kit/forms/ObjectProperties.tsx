@@ -1,11 +1,10 @@
 import { type ReactNode, useState } from "react";
-import { isObject, type JsonObject, objectAt } from "../../../../protocol/json/json.ts";
+import { isObject, type JsonObject, objectAt, sameJson } from "../../../../protocol/json/json.ts";
 import { useFirstRows } from "../json/first-rows.tsx";
 import { Button, IconButton } from "../ui/Button.tsx";
 import type { FieldGroup } from "./control.ts";
 import { emptyValue, initialValue } from "./initial-value.ts";
 import type { VariantOf } from "./shape.ts";
-import { sameJson } from "./variants.ts";
 
 type ObjectProps = FieldGroup<VariantOf<"object">>;
 

@@ -1,4 +1,5 @@
 // The least that a field holds once it is set. What the user hasn't set is never sent.
+import { withoutUndefined } from "../../../../protocol/collections/records.ts";
 import { isObject, type JsonObject } from "../../../../protocol/json/json.ts";
 import { type FieldShape, shapeOf, type Variant } from "./shape.ts";
 import { constantOf, fitsShape } from "./variants.ts";
@@ -18,7 +19,7 @@ export function initialArguments(schema: unknown, { defaults = false } = {}): Js
   const value = emptyValue(shape, variant);
   if (variant.kind !== "object" || !isObject(value)) return {};
   const optional = defaults ? variant.properties.map(({ name, shape }) => [name, shape().keywords.default]) : [];
-  return { ...withoutUnset(optional), ...value };
+  return { ...withoutUndefined(Object.fromEntries(optional)), ...value };
 }
 
 /** A required number without a default stays unset: any number would be a guess. */
@@ -38,7 +39,7 @@ export function emptyValue(shape: FieldShape, variant: Variant, filling?: Fillin
   // In a union, a constant says which branch is meant, even where it isn't required.
   const isBranch = shape.variants.length > 1;
   const filled = variant.properties.filter(({ required, shape }) => required || (isBranch && constantOf(shape())));
-  return withoutUnset(filled.map(({ name, shape }) => [name, initialValue(shape(), inner)]));
+  return withoutUndefined(Object.fromEntries(filled.map(({ name, shape }) => [name, initialValue(shape(), inner)])));
 }
 
 /** The value after a change of branch: what the new one needs, and what it shares with the old one. */
@@ -52,8 +53,4 @@ export function switchedValue(shape: FieldShape, variant: Variant, previous: unk
       shape().variants.some((own) => fitsShape(own, previous[name])),
   );
   return { ...empty, ...Object.fromEntries(kept.map(({ name }) => [name, previous[name]])) };
-}
-
-function withoutUnset(entries: unknown[][]): JsonObject {
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }

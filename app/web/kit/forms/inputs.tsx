@@ -1,6 +1,7 @@
 // The controls for single values.
 
 import { type ReactNode, use } from "react";
+import { sameJson } from "../../../../protocol/json/json.ts";
 import { pointerTo } from "../../../../protocol/json/problem.ts";
 import { useJsonText } from "../editor/json-text.ts";
 import { previewOf } from "../json/preview.ts";
@@ -8,7 +9,6 @@ import { GrowingText, rowsFor } from "../ui/GrowingText.tsx";
 import { FormContext, type Slot, type SlotControl } from "./control.ts";
 import { readNumber, standsFor } from "./number-text.ts";
 import type { VariantOf } from "./shape.ts";
-import { sameJson } from "./variants.ts";
 
 export function StringInput(props: SlotControl): ReactNode {
   const { value, required, onChange, attributes } = props;

@@ -1,4 +1,7 @@
 // What a schema means for a form: which control to draw, with which choices.
+
+import { recall } from "../../../../protocol/collections/maps.ts";
+import { pickBy } from "../../../../protocol/collections/records.ts";
 import { dig, type JsonObject, listOf } from "../../../../protocol/json/json.ts";
 import { type Alternative, type NormalSchema, normalize } from "../../../../protocol/json-schema/normal-form.ts";
 import { previewOf } from "../json/preview.ts";
@@ -45,9 +48,7 @@ export function shapeOf(root: unknown): FieldShape {
 }
 
 function shapeOfNormal(schema: NormalSchema): FieldShape {
-  const shape = shapes.get(schema) ?? makeShape(schema);
-  shapes.set(schema, shape);
-  return shape;
+  return recall(shapes, schema, () => makeShape(schema));
 }
 
 function makeShape(schema: NormalSchema): FieldShape {
@@ -103,9 +104,7 @@ function limitsOf({
     pattern: patterns[0],
     format: formats[0],
   };
-  return Object.fromEntries(
-    Object.entries(limits).filter(([, limit]) => typeof limit === "string" || Number.isFinite(limit)),
-  );
+  return pickBy(limits, (limit) => typeof limit === "string" || Number.isFinite(limit));
 }
 
 function controlOf(alternative: Alternative): Control {

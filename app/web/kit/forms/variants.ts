@@ -1,10 +1,6 @@
 // Telling which variant of a field a value belongs to, and naming the variants.
-import { isObject, stringifyJson } from "../../../../protocol/json/json.ts";
+import { isObject, sameJson } from "../../../../protocol/json/json.ts";
 import type { EnumChoice, FieldShape, Property, Variant } from "./shape.ts";
-
-export function sameJson(a: unknown, b: unknown): boolean {
-  return a === b || (typeof a === "object" && typeof b === "object" && stringifyJson(a) === stringifyJson(b));
-}
 
 /** The only value that a field may have, if it has but one. */
 export function constantOf({ variants: [variant, other] }: FieldShape): EnumChoice | undefined {

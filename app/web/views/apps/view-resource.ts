@@ -1,11 +1,10 @@
 // A view's HTML, and the Content Security Policy that follows from what it declares.
 
 import { dig } from "../../../../protocol/json/json.ts";
+import { DOMAIN_KINDS } from "../../../../protocol/mcp/apps.ts";
 import { fromBase64 } from "../../../../protocol/text/base64.ts";
 import { decodeText } from "../../../../protocol/text/decode.ts";
 import type { Client } from "../../../client/index.ts";
-
-const DOMAIN_KINDS = ["connectDomains", "resourceDomains", "frameDomains", "baseUriDomains"] as const;
 
 export type Domains = Partial<Record<(typeof DOMAIN_KINDS)[number], string[]>>;
 

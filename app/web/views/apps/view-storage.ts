@@ -1,5 +1,6 @@
 // The page's half of a view's storage. The other half is view-prelude.ts.
 
+import { recall } from "../../../../protocol/collections/maps.ts";
 import { dig } from "../../../../protocol/json/json.ts";
 import type { Client } from "../../../client/index.ts";
 import preludeUrl from "./view-prelude.ts?worker&url";
@@ -21,8 +22,7 @@ export async function storageOf(client: Client, uri: string): Promise<ViewStorag
   const response = await fetch(preludeUrl);
   if (!response.ok) throw new Error(`The page's own file ${preludeUrl} could not be loaded. Reload the page.`);
   const code = await response.text();
-  const views = kept.get(client) ?? new Map<string, string>();
-  kept.set(client, views);
+  const views = recall(kept, client, () => new Map<string, string>());
   return {
     prelude() {
       const given = JSON.stringify({ saved: views.get(uri) ?? "[]", maxLength: MAX_LENGTH }).replaceAll("<", "\\u003c");

@@ -1,8 +1,10 @@
 // The conversation. It goes on when its view is left, and ends with the page.
+
 import type { ModelMessage } from "ai";
+import { pickBy } from "../../../../protocol/collections/records.ts";
 import type { JsonObject } from "../../../../protocol/json/json.ts";
+import { isReadOnly } from "../../../../protocol/mcp/messages.ts";
 import type { OfferedTool, ToolSource } from "../../../models/toolbox.ts";
-import { isReadOnly } from "../../../models/toolbox.ts";
 import { type CallEnd, type ModelCall, runTurn, type Turn, type TurnStep } from "../../../models/turn.ts";
 import { chosenModel } from "../../connections/model/chosen-model.ts";
 import { offers } from "../../connections/servers/lists.ts";
@@ -95,8 +97,7 @@ function listSources(signal: AbortSignal): Promise<ChatSource[]> {
 
 export function clearConversation(): void {
   for (const turn of turns.get()) turn.stop();
-  for (const { runs } of servers.get())
-    runs.update((all) => Object.fromEntries(Object.entries(all).filter(([key]) => !key.startsWith("chat/"))));
+  for (const { runs } of servers.get()) runs.update((all) => pickBy(all, (_, key) => !key.startsWith("chat/")));
   history = [];
   turns.set([]);
 }

@@ -1,5 +1,6 @@
 // Each server's last check. It lives outside React, so a run goes on while another view is open.
 
+import { recall } from "../../../../protocol/collections/maps.ts";
 import type { Revision } from "../../../../protocol/mcp/revisions.ts";
 import { readRecording } from "../../../../protocol/recording/recording.ts";
 import { errorText } from "../../../../protocol/text/error-text.ts";
@@ -46,12 +47,10 @@ const checkers = new WeakMap<OpenServer, Checker>();
 export const lintedFile = createStore<(ShownCheck & { name: string }) | undefined>(undefined);
 
 export function checkerOf(server: OpenServer): Checker {
-  const checker = checkers.get(server) ?? {
+  return recall(checkers, server, () => ({
     settings: createStore<RunSettings>({ revision: "all", callsReadOnly: true, alsoCalls: [] }),
     run: createStore<ShownCheck | undefined>(undefined),
-  };
-  checkers.set(server, checker);
-  return checker;
+  }));
 }
 
 export async function startCheck(server: OpenServer): Promise<void> {

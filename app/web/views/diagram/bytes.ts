@@ -1,7 +1,7 @@
 // Wire entries as text. HTTP is written as HTTP/1.1 sends it, whichever version carried it.
 
 import { stringifyJson, tryParseJson } from "../../../../protocol/json/json.ts";
-import type { HeaderList } from "../../../../protocol/transport/http.ts";
+import { headText } from "../../../../protocol/transport/http.ts";
 import { type EntryOf, payloadOf, type WireEntry } from "../../../../protocol/wire/wire-log.ts";
 import { STATUSES } from "./http-terms.ts";
 
@@ -16,10 +16,10 @@ export function bytesOf(entry: WireEntry, indent = false): string {
   switch (entry.kind) {
     case "http-request": {
       const target = entry.url.replace(/^https?:\/\/[^/]+/, "") || "/";
-      return `${head(`${entry.method} ${target} HTTP/1.1`, entry.headers)}${body(entry.body ?? "")}`;
+      return `${headText(`${entry.method} ${target} HTTP/1.1`, entry.headers)}\n\n${body(entry.body ?? "")}`;
     }
     case "http-response":
-      return head(`HTTP/1.1 ${entry.status} ${reasonOf(entry)}`, entry.headers);
+      return `${headText(`HTTP/1.1 ${entry.status} ${reasonOf(entry)}`, entry.headers)}\n\n`;
     case "sse-frame":
       return indent ? entry.raw.replace(/^(data: ?)(.+)$/m, (_, field, data) => field + indented(data)) : entry.raw;
     case "http-end":
@@ -29,10 +29,6 @@ export function bytesOf(entry: WireEntry, indent = false): string {
     default:
       return body(payloadOf(entry));
   }
-}
-
-function head(firstLine: string, headers: HeaderList): string {
-  return `${[firstLine, ...headers.map(([name, value]) => `${name}: ${value}`)].join("\n")}\n\n`;
 }
 
 const MAX_INDENTED_LENGTH = 1_000_000;

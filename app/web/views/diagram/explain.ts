@@ -1,6 +1,6 @@
 // Explains an arrow's bytes part by part.
 
-import { isObject, tryParseJson } from "../../../../protocol/json/json.ts";
+import { isObject, objectAt, tryParseJson } from "../../../../protocol/json/json.ts";
 import { eraOf } from "../../../../protocol/mcp/revisions.ts";
 import { clip } from "../../../../protocol/text/format.ts";
 import { type HeaderList, mediaTypeOf } from "../../../../protocol/transport/http.ts";
@@ -74,8 +74,7 @@ function headerParts(headers: HeaderList): Part[] {
 }
 
 function keysOf(json = ""): string[] {
-  const value = tryParseJson(json);
-  return isObject(value) ? Object.keys(value) : [];
+  return Object.keys(objectAt(tryParseJson(json)));
 }
 
 function oauthParts(names: string[]): Part[] {

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { dig } from "../../../../protocol/json/json.ts";
+import { isReadOnly } from "../../../../protocol/mcp/messages.ts";
 import { formatCount } from "../../../../protocol/text/format.ts";
 import { useList } from "../../connections/servers/lists.ts";
 import { useStore } from "../../kit/state/store.ts";
@@ -17,7 +17,7 @@ export default function FuzzSection({ server }: SectionProps): ReactNode {
   const fuzzing = useStore(fuzzingOf(server));
   const { stop, progress, report, error, signIn } = fuzzing;
   const listed = useList(server, "tools").data?.items ?? [];
-  const writers = listed.filter((tool) => dig(tool, "annotations", "readOnlyHint") !== true).map(({ name }) => name);
+  const writers = listed.filter((tool) => !isReadOnly(tool)).map(({ name }) => name);
   const chosen = writers.filter((name) => fuzzing.tools.includes(name));
   const choose = (tools: string[]): void => changeFuzzing(server, { tools });
   const numberBox = (label: string, key: "seed" | "seconds", placeholder: string): ReactNode => (

@@ -1,4 +1,5 @@
 // Each server's last run of the fuzzer. It lives outside React, so a run goes on while a finding is open in its form.
+import { recall } from "../../../../protocol/collections/maps.ts";
 import { errorText } from "../../../../protocol/text/error-text.ts";
 import { WireLog } from "../../../../protocol/wire/wire-log.ts";
 import type { FuzzProgress } from "../../../fuzz/options.ts";
@@ -27,9 +28,7 @@ const PROGRESS_MS = 200;
 const fuzzings = new WeakMap<OpenServer, Store<Fuzzing>>();
 
 export function fuzzingOf(server: OpenServer): Store<Fuzzing> {
-  const fuzzing = fuzzings.get(server) ?? createStore<Fuzzing>({ tools: [], seed: "", seconds: "" });
-  fuzzings.set(server, fuzzing);
-  return fuzzing;
+  return recall(fuzzings, server, () => createStore<Fuzzing>({ tools: [], seed: "", seconds: "" }));
 }
 
 export function changeFuzzing(server: OpenServer, change: Partial<Fuzzing>): void {

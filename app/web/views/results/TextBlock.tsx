@@ -16,7 +16,7 @@ const MARKDOWN_SIGNS = /^(#{1,6} \S|```|\|.+\|$|[-*] .+\n[-*] )|\*\*\S[^*\n]*\*\
 
 /** Lines that prose doesn't have: a definition, an import, a block's bracket, an assignment, a traceback, a diff. */
 const CODE_SIGNS =
-  /^[ \t]*((async )?(def|class|function|fn|func) \w+.*[:{]$|import [\w.{*]|from \S+ import |#!|#include|[})\]];?$|.*(\);|\{)$|[\w.]+ ?= ?\S|Traceback \(|@@ )|^[ \t]+[\w-]+:( |$)/m;
+  /^[ \t]*((async )?(def|class|function|fn|func) \w+.*[:{]$|import [\w.{*]|from \S+ import |#!|#include|[})\]];?$|.*(\);|\{)$|[\w.]+ ?= ?\S|Traceback \(| )|^[ \t]+[\w-]+:( |$)/m;
 
 export function TextBlock({ kind, text, uri, mimeType, facts = [] }: FileSource & { text: string }): ReactNode {
   const [chosen, setChosen] = useState<View>();

@@ -1,3 +1,4 @@
+import { recall } from "../../../../protocol/collections/maps.ts";
 import type { WireLog } from "../../../../protocol/wire/wire-log.ts";
 import { openJudge } from "../../connections/judging/judging.ts";
 import { createStore } from "../../kit/state/store.ts";
@@ -8,9 +9,7 @@ const models = new WeakMap<WireLog, TimelineModel>();
 
 /** A log's timeline lives as long as the log, whether or not it is on screen. */
 export function modelOf(log: WireLog): TimelineModel {
-  const model = models.get(log) ?? new TimelineModel(log, openJudge());
-  models.set(log, model);
-  return model;
+  return recall(models, log, () => new TimelineModel(log, openJudge()));
 }
 
 /** For traffic that isn't MCP. Call it before the log is first shown. */

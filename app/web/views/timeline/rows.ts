@@ -1,7 +1,7 @@
 // Turns a wire log into the timeline's rows: one for each request with all that came of it, and one for anything else.
 
 import { dig, tryParseJson } from "../../../../protocol/json/json.ts";
-import { kindOf } from "../../../../protocol/mcp/jsonrpc.ts";
+import { isAnswer, kindOf } from "../../../../protocol/mcp/jsonrpc.ts";
 import { byteLength } from "../../../../protocol/text/format.ts";
 import {
   type HttpExchange,
@@ -113,10 +113,10 @@ export class Rows {
     for (const message of messages) {
       const { call, kind, method } = message;
       const caller = call && this.#owners.get(call);
-      const isAnswer = kind === "result" || kind === "error";
-      if (caller && (isAnswer || method === "notifications/progress" || method === "notifications/cancelled")) {
+      const isReply = isAnswer(kind);
+      if (caller && (isReply || method === "notifications/progress" || method === "notifications/cancelled")) {
         this.#attach(caller, entry, bytes);
-        if (isAnswer) this.#waiting.delete(caller);
+        if (isReply) this.#waiting.delete(caller);
         else if (TIME_OUT.test(String(dig(message.value, "params", "reason")))) caller.isTimedOut = true;
         if (method !== "notifications/cancelled" && (entry.kind !== "http-request" || !caller.http)) {
           if (entry.kind === "http-request") this.#adopt(caller, http);
@@ -152,7 +152,7 @@ export class Rows {
     const kind = kindOf(message);
     const isFromAsker = kind === "request";
     const key = `${(entry.from === "view") === isFromAsker} ${String(dig(message, "id"))}`;
-    const asker = kind === "result" || kind === "error" ? this.#appRequests.get(key) : undefined;
+    const asker = isAnswer(kind) ? this.#appRequests.get(key) : undefined;
     if (asker?.app) {
       asker.app.answer = message;
       this.#appRequests.delete(key);

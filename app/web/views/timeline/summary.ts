@@ -1,7 +1,7 @@
 // What a row says on its one line.
 
 import { dig, isObject } from "../../../../protocol/json/json.ts";
-import { ErrorCode, isStatelessErrorCode, kindOf } from "../../../../protocol/mcp/jsonrpc.ts";
+import { ErrorCode, isAnswer, isStatelessErrorCode, kindOf } from "../../../../protocol/mcp/jsonrpc.ts";
 import { LISTS, LOG_LEVELS } from "../../../../protocol/mcp/messages.ts";
 import { clip, formatCount } from "../../../../protocol/text/format.ts";
 import { isStream } from "../../../../protocol/wire/answers.ts";
@@ -77,7 +77,7 @@ export function rowStatusOf(row: Row): RowStatus {
   if (http) return httpStatusOf(http);
   if (app) return app.answer ? answerStatusOf(app.answer) : NO_STATUS;
   if (message?.kind === "invalid") return { text: "not MCP", tone: "warn" };
-  if (message?.kind === "result" || message?.kind === "error") return { text: "unpaired", tone: "warn" };
+  if (isAnswer(message?.kind)) return { text: "unpaired", tone: "warn" };
   if (first.kind === "process-exit") {
     const text = first.errorCode ?? first.signal ?? `code ${first.code}`;
     return { text, tone: first.error !== undefined || first.code ? "danger" : "neutral" };

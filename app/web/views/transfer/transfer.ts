@@ -1,4 +1,5 @@
 // Exporting and importing what the page remembers.
+import { pickBy } from "../../../../protocol/collections/records.ts";
 import { stringifyJson } from "../../../../protocol/json/json.ts";
 import { errorText } from "../../../../protocol/text/error-text.ts";
 import { formatCount } from "../../../../protocol/text/format.ts";
@@ -120,5 +121,5 @@ function mergeInto(id: string, added: SavedServer): void {
 
 /** What the views keep, such as the mock file and the theme. Servers and Undo have a slash in their keys. */
 function viewValues(records: Records): Records {
-  return Object.fromEntries(Object.entries(records).filter(([key]) => !key.includes("/") && key !== REQUESTS));
+  return pickBy(records, (_, key) => !key.includes("/") && key !== REQUESTS);
 }

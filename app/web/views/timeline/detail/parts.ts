@@ -1,5 +1,5 @@
 // The pieces of a row that the detail shows.
-import type { HeaderList } from "../../../../../protocol/transport/http.ts";
+import { headText } from "../../../../../protocol/transport/http.ts";
 import type { WireMessage } from "../../../../../protocol/wire/traffic.ts";
 import { type EntryOf, payloadOf } from "../../../../../protocol/wire/wire-log.ts";
 import type { Row } from "../rows.ts";
@@ -15,15 +15,11 @@ export function comparablePartsOf({ first, message, call, http, app }: Row): Rec
 }
 
 export function requestHead({ method, url, headers }: EntryOf<"http-request">): string {
-  return head(`${method} ${url}`, headers);
+  return headText(`${method} ${url}`, headers);
 }
 
 export function responseHead({ status, statusText, headers }: EntryOf<"http-response">): string {
-  return head(`${status} ${statusText}`, headers);
-}
-
-function head(firstLine: string, headers: HeaderList): string {
-  return [firstLine, ...headers.map(([name, value]) => `${name}: ${value}`)].join("\n");
+  return headText(`${status} ${statusText}`, headers);
 }
 
 /** The SSE frames of its exchange, and those on another stream that belong to its call. */

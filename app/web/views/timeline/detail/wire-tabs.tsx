@@ -1,5 +1,7 @@
 // The parts of the detail that show what crossed the wire, untouched.
+
 import type { ReactNode } from "react";
+import { recall } from "../../../../../protocol/collections/maps.ts";
 import { stringifyJson } from "../../../../../protocol/json/json.ts";
 import { byteLength, formatBytes, formatDuration } from "../../../../../protocol/text/format.ts";
 import type { HeaderList } from "../../../../../protocol/transport/http.ts";
@@ -89,9 +91,7 @@ function Raw({ title, entry, since }: { title: string; entry: WireEntry; since: 
 const sizes = new WeakMap<WireEntry, number>();
 
 function sizeOf(entry: WireEntry, text: string): number {
-  const size = sizes.get(entry) ?? byteLength(text);
-  sizes.set(entry, size);
-  return size;
+  return recall(sizes, entry, () => byteLength(text));
 }
 
 function rawTextOf(entry: WireEntry): string {

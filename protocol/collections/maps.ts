@@ -11,14 +11,14 @@ export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Valu
 
 /** The value under a key, made on first use. */
 export function recall<Key, Value>(
-  map: { get(key: Key): unknown; set(key: Key, value: never): unknown },
-  key: Key,
-  create: () => Value,
+  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: NoInfer<Key>,
+  create: () => NoInfer<Value>,
 ): Value {
-  let value = map.get(key) as Value | undefined;
+  let value = map.get(key);
   if (value === undefined) {
     value = create();
-    map.set(key, value as never);
+    map.set(key, value);
   }
   return value;
 }

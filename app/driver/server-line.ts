@@ -1,4 +1,4 @@
-// The connection to the server under test: opened again when it is lost, and listened to between answers.
+// An ordinary client's connection to the server under test: opened again when it is lost, and listened to between answers.
 import type { JsonObject } from "../../protocol/json/json.ts";
 import { sleep } from "../../protocol/time/timers.ts";
 import { WireLog } from "../../protocol/wire/wire-log.ts";
@@ -6,9 +6,8 @@ import { Client } from "../client/client.ts";
 import { isStrayOutput } from "../client/diagnosis/stray-output.ts";
 import { ConnectionError } from "../client/errors.ts";
 import { type Connectable, wayTo } from "../client/in-process.ts";
+import type { ClientOptions } from "../client/options.ts";
 import { type Performed, perform } from "../client/perform.ts";
-import { optionsForInput } from "../scenarios/input.ts";
-import type { FuzzOptions } from "./options.ts";
 
 const STDERR_LINES = 20;
 const PING_MS = 1000;
@@ -22,13 +21,13 @@ export class ServerLine {
   /** Why the connection ended, if nobody ended it. */
   loss: Error | undefined;
   readonly #target: Connectable;
-  readonly #options: FuzzOptions;
+  readonly #options: ClientOptions;
   readonly #stopListening: () => void;
   #stderr: string[] = [];
-  #revision: FuzzOptions["revision"];
+  #revision: ClientOptions["revision"];
   #stray: string | undefined;
 
-  constructor(target: string | Connectable, options: FuzzOptions) {
+  constructor(target: string | Connectable, options: ClientOptions) {
     this.#target = typeof target === "string" ? { url: target } : target;
     this.#options = options;
     this.isProcess = "command" in wayTo(target).target;
@@ -44,11 +43,9 @@ export class ServerLine {
 
   /** Over stdio it is a new process. */
   async open(timeoutMs?: number): Promise<void> {
-    const { fetch, spawn, auth, limits, signal, from } = this.#options;
     const revision = this.#revision ?? this.#options.revision;
     await this.client?.close();
-    const settings = { fetch, spawn, auth, limits, signal, revision, timeoutMs, log: this.log };
-    const client = new Client(this.#target, { ...optionsForInput(from?.requests ?? []), ...settings });
+    const client = new Client(this.#target, { ...this.#options, revision, timeoutMs, log: this.log });
     this.client = client;
     await client.connect();
     this.#revision = client.server.revision;
