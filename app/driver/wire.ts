@@ -96,8 +96,8 @@ export class Wire {
     });
   }
 
-  async pause(ms: number): Promise<void> {
-    await this.until(() => false, ms);
+  async pause(ms: number, since?: WireEntry): Promise<void> {
+    await this.until(() => false, ms, since);
   }
 
   /** Has each waiter look again, after something that the log doesn't show. */

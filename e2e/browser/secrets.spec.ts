@@ -67,6 +67,21 @@ test("no secret leaves by an export, the clipboard or the browser's store", asyn
   expectMasked("the check's traffic", await exportedRecording(app));
 });
 
+test("a secret that only a large result names is masked in a later one", async ({ app, page, script }) => {
+  const saying = (text: string) => () => ({ content: [{ type: "text", text }] });
+  const server = await script([
+    { name: "large", reply: saying(`${"word ".repeat(200_000)}password="hush-large-1"`) },
+    { name: "small", reply: saying("It was hush-large-1.") },
+  ]);
+  await app.connect(server.url);
+  await app.run("large");
+  await expect(app.result).toContainText("word");
+  await app.run("small");
+  await expect(app.result).toContainText("hush-large-1");
+  const copy = () => copied(page, () => app.result.getByRole("button", { name: /^Cop/ }).first().click());
+  await expect.poll(copy).toMatch(/It was REDACTED-\d/);
+});
+
 test("a mock of a server holds none of its secrets", async ({ app, page }) => {
   await app.connect(leaky("--api-key", "hush-option-1"));
   await app.menu("More for this server", "Mock this server");

@@ -142,3 +142,19 @@ it("tells secrets' names from others", () => {
   const other = ["PATH", "PWD", "Mcp-Session-Id", "max-tokens", "token_type", "keyboard", "author", "WWW-Authenticate"];
   expect([...secret, ...other].filter(isSecretName)).toEqual(secret);
 });
+
+it.each([
+  ["text", (redactor, text) => redactor.text(text)],
+  ["finished", (redactor, text) => redactor.finished(text)],
+  ["value", (redactor, text) => redactor.value({ text }).text],
+  ["url", (redactor, text) => redactor.url(text)],
+  ["args", (redactor, text) => redactor.args([text])[0]],
+  ["headers", (redactor, text) => redactor.headers([["Note", text]])[0][1]],
+  ["entry", (redactor, text) => redactor.entry(new WireLog().add({ kind: "http-body", exchange: 1, text })).text],
+  ["handOver", (redactor, text) => new Redactor(redactor.handOver()).finished(text)],
+])("has read all the traffic so far by the time that `%s` lets anything out", (_, mask) => {
+  const [log, redactor] = [new WireLog(), new Redactor()];
+  redactor.addLog(log);
+  log.add(request(1, "http://mcp.test", [["Authorization", "Bearer tok-12345"]]));
+  expect(mask(redactor, "got tok-12345")).toBe("got REDACTED-1");
+});

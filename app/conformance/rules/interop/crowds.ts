@@ -186,7 +186,7 @@ const leaving = rule({
       const { http } = (await startCall(session, run, run.args)).request;
       await wire.until(() => http?.response, run.durationMs / 2);
       port?.abort(http);
-      await wire.pause(run.durationMs);
+      await wire.pause(run.durationMs, http?.request);
       // If that brought the server down, the watchdog says so.
       if (http) port?.suspect(http);
       await checkRun.watchdog.roundTrip(session);
