@@ -1,4 +1,4 @@
-import { dig, isObject, type JsonObject } from "../../protocol/json/json.ts";
+import { dig, isObject, type JsonObject, objectAt } from "../../protocol/json/json.ts";
 import { ErrorCode, RpcError, type RpcRequest } from "../../protocol/mcp/jsonrpc.ts";
 import type {
   CallToolResult,
@@ -182,7 +182,7 @@ export class Client {
     if (mayBeTask || this.#mirrorsArguments) await this.#tools.load(options);
     const params = { ...given };
     if (mayBeTask && (options.task ?? dig(this.#tools.get(params.name), "execution", "taskSupport") === "required")) {
-      params.task ??= isObject(options.task) ? options.task : {};
+      params.task ??= objectAt(options.task);
     }
     const result = await this.run("tools/call", params, options).catch(async (error: unknown) => {
       if (!(error instanceof RpcError) || error.code !== ErrorCode.headerMismatch) throw error;

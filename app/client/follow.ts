@@ -1,6 +1,6 @@
 // Follows a request to its final result, through `input_required` round trips and tasks.
 
-import { dig, isObject, type JsonObject, stringifyJson } from "../../protocol/json/json.ts";
+import { dig, isObject, type JsonObject, objectAt, stringifyJson } from "../../protocol/json/json.ts";
 import { RpcError } from "../../protocol/mcp/jsonrpc.ts";
 import { isFinished, type Task } from "../../protocol/mcp/messages.ts";
 import { has } from "../../protocol/mcp/revisions.ts";
@@ -140,7 +140,7 @@ async function awaitExtensionTask(
   let task = isFinished(first.status) ? { ...first, pollIntervalMs: 0 } : first;
   do {
     task = await poll(era, task, options);
-    const asked = task.status === "input_required" && isObject(task.inputRequests) ? task.inputRequests : {};
+    const asked = task.status === "input_required" ? objectAt(task.inputRequests) : {};
     const requests = Object.entries(asked).filter(([key]) => !answered.has(key));
     if (requests.length === 0) continue;
     const inputResponses = await answerInputRequests(context, requests, signal, options);

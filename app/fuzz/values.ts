@@ -1,7 +1,7 @@
 // Places in a JSON value.
 
 import type { ValuePath } from "../../protocol/data-file/syntax.ts";
-import { dig, isObject, objectAt } from "../../protocol/json/json.ts";
+import { dig, isObject, listOf, objectAt } from "../../protocol/json/json.ts";
 
 export function valueAt(root: unknown, path: ValuePath): unknown {
   return path.reduce((value, key) => (Array.isArray(value) ? value[Number(key)] : dig(value, String(key))), root);
@@ -12,7 +12,7 @@ export function withValueAt<Root>(root: Root, [key, ...rest]: ValuePath, value: 
   if (key === undefined) return value as Root;
   const inner = withValueAt(valueAt(root, [key]), rest, value);
   if (typeof key === "number") {
-    return (Array.isArray(root) ? root : []).toSpliced(key, 1, ...(inner === undefined ? [] : [inner])) as Root;
+    return listOf(root).toSpliced(key, 1, ...(inner === undefined ? [] : [inner])) as Root;
   }
   const entries = Object.entries({ ...(isObject(root) && root), [key]: inner });
   return Object.fromEntries(entries.filter(([, each]) => each !== undefined)) as Root;

@@ -1,8 +1,9 @@
 // One question to a model, through the AI SDK.
+
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, jsonSchema, type LanguageModel, type ModelMessage, RetryError, streamText } from "ai";
-import { dig, isObject, type JsonObject, stringifyJson, tryParseJson } from "../../protocol/json/json.ts";
+import { dig, type JsonObject, objectAt, stringifyJson, tryParseJson } from "../../protocol/json/json.ts";
 import { Redactor } from "../../protocol/secrets/redact.ts";
 import { errorText } from "../../protocol/text/error-text.ts";
 import { clip, formatDuration } from "../../protocol/text/format.ts";
@@ -145,9 +146,7 @@ function platformFetch(fetch: HttpFetch, onHeard: () => void): typeof globalThis
 function withLegalCalls(message: ModelMessage): ModelMessage {
   if (message.role !== "assistant" || typeof message.content === "string") return message;
   const content = message.content.map((part) =>
-    part.type === "tool-call"
-      ? { ...part, toolName: safeName(part.toolName), input: isObject(part.input) ? part.input : {} }
-      : part,
+    part.type === "tool-call" ? { ...part, toolName: safeName(part.toolName), input: objectAt(part.input) } : part,
   );
   return { ...message, content };
 }

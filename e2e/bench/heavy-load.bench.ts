@@ -2,7 +2,7 @@
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { CHROMIUM_ARGS, findChromium } from "../../scripts/find-chromium.mjs";
 import { startInspector } from "../support/cli.ts";
-import { type ScriptedTool, serveScript } from "../support/scripted-server.ts";
+import { type ScriptedTool, serveTools } from "../support/scripted-tools.ts";
 import type { Row } from "./measure.ts";
 
 const TOOLS = 2000;
@@ -163,7 +163,7 @@ async function measure(
   pageUrl: string,
   { name, tools, isDirect, act }: (typeof LOADS)[number],
 ): Promise<Row> {
-  const server = await serveScript(tools);
+  const server = await serveTools(tools);
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   try {
     page.setDefaultTimeout(120_000);

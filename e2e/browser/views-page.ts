@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
 import type { JsonObject } from "../../protocol/json/json.ts";
-import { type ScriptedServer, type ScriptedTool, serveScript } from "../support/scripted-server.ts";
+import { type ScriptedServer, type ScriptedTool, serveTools } from "../support/scripted-tools.ts";
 import { test as base } from "./inspector-page.ts";
 
 export { expect, seriousFaults } from "./inspector-page.ts";
@@ -12,7 +12,7 @@ export const test = base.extend<{ script(tools: ScriptedTool[], resources?: Json
   script: async ({}, use) => {
     const servers: ScriptedServer[] = [];
     await use(async (tools, resources) => {
-      const server = await serveScript(tools, resources);
+      const server = await serveTools(tools, resources);
       servers.push(server);
       return server;
     });

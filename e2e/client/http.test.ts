@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { closedPort } from "../support/http.ts";
-import { clientOf, connected, GREETING, rpc, SSE, scriptedServer } from "./scripted.ts";
+import { GREETING, rpc, SSE } from "../support/scripted-server.ts";
+import { clientOf, connected, scriptedServer } from "./scripted.ts";
 
 const moved = (response, location, status = 307) => response.writeHead(status, { Location: location }).end();
 const progress = ({ params }, step) =>

@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import { clientOf, connected, rpc, SSE, stdioScript } from "./scripted.ts";
+import { rpc, SSE } from "../support/scripted-server.ts";
+import { clientOf, connected, stdioScript } from "./scripted.ts";
 
 const TOOL = { name: "a", inputSchema: { type: "object" } };
 

@@ -1,46 +1,14 @@
-// A hand-written server of the handshake era, whose every answer a test can replace.
-import { text } from "node:stream/consumers";
+// Scripted servers and their clients, for one Vitest test.
 import { onTestFinished } from "vitest";
 import { Client } from "../../app/client/node/index.ts";
 import { WireLog } from "../../protocol/wire/wire-log.ts";
-import { serveHttp } from "../support/http.ts";
+import { GREETING, serveScript } from "../support/scripted-server.ts";
 
-export const SSE = { "Content-Type": "text/event-stream" };
-export const GREETING = {
-  protocolVersion: "2025-11-25",
-  capabilities: { tools: {} },
-  serverInfo: { name: "scripted", version: "1" },
-};
-
-export const rpc = (message) => JSON.stringify({ jsonrpc: "2.0", ...message });
-
-/** `script` is keyed by JSON-RPC method or else by HTTP method. An entry under "*" runs first, and answers or not. */
+/** One that is closed after the test. */
 export async function scriptedServer(script = {}, options = undefined) {
-  const seen = [];
-  const server = await serveHttp(async (request, response) => {
-    const body = await text(request);
-    const message = body ? JSON.parse(body) : {};
-    const key = message.method ?? request.method;
-    const json = (content, status = 200, headers = {}) =>
-      response.writeHead(status, { "Content-Type": "application/json", ...headers }).end(content);
-    const result = (value, headers) => json(rpc({ id: message.id, result: value }), 200, headers);
-    const turn = { key, url: request.url, headers: request.headers, body, message, response, json, result };
-    seen.push(turn);
-    script["*"]?.(turn);
-    if (response.headersSent) return;
-    if (script[key]) script[key](turn);
-    else if (key === "initialize") result(GREETING, { "Mcp-Session-Id": `s${count(seen, key)}` });
-    else if (key === "server/discover") json(rpc({ id: null, error: { code: -32000, message: "No session" } }), 400);
-    else if (request.method !== "POST") response.writeHead(405).end();
-    else if (message.method && "id" in message) result({});
-    else response.writeHead(202).end();
-  }, options);
+  const server = await serveScript(script, options);
   onTestFinished(server.close);
-  return { ...server, url: `${server.origin}/mcp`, seen, count: (key) => count(seen, key) };
-}
-
-function count(seen, key) {
-  return seen.filter((turn) => turn.key === key).length;
+  return server;
 }
 
 /** A client that is closed after the test, with its log and its warnings. */

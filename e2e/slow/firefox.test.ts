@@ -6,7 +6,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } fr
 import { DEMANDING_VIEW, demandsMet } from "../browser/demanding-view.ts";
 import { DIST, ROOT, type RunningCli, startInspector } from "../support/cli.ts";
 import { serveStatic } from "../support/http.ts";
-import { serveScript } from "../support/scripted-server.ts";
+import { serveTools } from "../support/scripted-tools.ts";
 
 const FIREFOX = (process.env.PATH ?? "")
   .split(delimiter)
@@ -128,7 +128,7 @@ describe.skipIf(!FIREFOX)("Firefox", () => {
   test("connects to an address, and runs a tool's view", async ({ onTestFinished }) => {
     const uri = "ui://test/view.html";
     const view = { uri, mimeType: "text/html;profile=mcp-app", text: REPORTING_VIEW };
-    const server = await serveScript([{ name: "show", _meta: { ui: { resourceUri: uri } } }], [view]);
+    const server = await serveTools([{ name: "show", _meta: { ui: { resourceUri: uri } } }], [view]);
     onTestFinished(server.close);
     await page.goto(site.url);
     await connect(server.url);

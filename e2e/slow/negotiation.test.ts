@@ -1,7 +1,8 @@
 import { describe, expect, test, vi } from "vitest";
-import { clientOf, connected, GREETING, rpc, SSE, scriptedServer, stdioScript } from "../client/scripted.ts";
+import { clientOf, connected, scriptedServer, stdioScript } from "../client/scripted.ts";
 import { NODE_PEERS, ROUGH_PEERS, startPeer } from "../peers/index.ts";
 import { isRunning } from "../support/process.ts";
+import { GREETING, rpc, SSE } from "../support/scripted-server.ts";
 
 const DISCOVERY = { supportedVersions: ["2026-07-28"], capabilities: {} };
 const unsupported =

@@ -1,6 +1,6 @@
 // Violations in what a task says while it runs.
 
-import { dig, isObject, type JsonObject } from "../../protocol/json/json.ts";
+import { dig, type JsonObject, objectAt } from "../../protocol/json/json.ts";
 import { ErrorCode, notification } from "../../protocol/mcp/jsonrpc.ts";
 import { META } from "../../protocol/mcp/messages.ts";
 import { revisionsWith } from "../../protocol/mcp/revisions.ts";
@@ -79,7 +79,7 @@ const reuseInputKey: Start = (context) => {
   let realKey = "";
   return together(
     editTasks((task) => {
-      const [first] = Object.entries(isObject(task.inputRequests) ? task.inputRequests : {});
+      const [first] = Object.entries(objectAt(task.inputRequests));
       if (!first) return;
       realKey = first[0];
       task.inputRequests = { question: first[1] };

@@ -1,5 +1,5 @@
 // Violations in tasks.
-import { dig, isObject, type JsonObject } from "../../protocol/json/json.ts";
+import { dig, isObject, type JsonObject, listOf } from "../../protocol/json/json.ts";
 import { ErrorCode } from "../../protocol/mcp/jsonrpc.ts";
 import { EXTENSION, META } from "../../protocol/mcp/messages.ts";
 import { has, revisionsWith } from "../../protocol/mcp/revisions.ts";
@@ -65,7 +65,7 @@ const countTaskIds: Start = (context) => {
       message.result,
       dig(message, "result", "task"),
       dig(message, "result", "_meta", META.relatedTask),
-      ...(Array.isArray(listed) ? listed : []),
+      ...listOf(listed),
     ];
     for (const holder of holders) if (isObject(holder) && "taskId" in holder) shorten(holder);
   });

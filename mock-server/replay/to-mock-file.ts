@@ -1,7 +1,7 @@
 // Writes the mock file that answers as some recorded calls did.
 
 import { writeYaml } from "../../protocol/data-file/yaml-text.ts";
-import { canonicalJson, dig, isObject, type JsonObject, listOf, pick } from "../../protocol/json/json.ts";
+import { canonicalJson, dig, isObject, type JsonObject, listOf, objectAt, pick } from "../../protocol/json/json.ts";
 import { LIST_KINDS, LISTS, type ListKind } from "../../protocol/mcp/messages.ts";
 import { parseUriTemplate } from "../features/uri-template.ts";
 import { mockFileSchema } from "../mock-file/checked-schema.ts";
@@ -125,7 +125,7 @@ function subjectOf(
   resources: Map<string, Draft>,
   templates: Matcher[],
 ): ReturnType<Matcher> {
-  const args = isObject(params.arguments) ? params.arguments : {};
+  const args = objectAt(params.arguments);
   if (method === "tools/call") return ["tools", String(params.name), args];
   if (method === "prompts/get") return ["prompts", String(params.name), args];
   if (method !== "resources/read") return undefined;

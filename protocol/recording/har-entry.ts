@@ -1,6 +1,6 @@
 // What one entry of a HAR file holds. Browsers leave bodies out and cut them short, and say so only in passing.
 
-import { dig, stringAt, tryParseJson } from "../json/json.ts";
+import { dig, listOf, stringAt, tryParseJson } from "../json/json.ts";
 import { fromBase64 } from "../text/base64.ts";
 import { byteLength } from "../text/format.ts";
 import { type HeaderList, headerValue, mediaTypeOf, SSE_TYPE } from "../transport/http.ts";
@@ -108,8 +108,7 @@ export function headersOf(message: unknown): HeaderList {
 }
 
 export function listAt(value: unknown, ...path: string[]): unknown[] {
-  const found = dig(value, ...path);
-  return Array.isArray(found) ? found : [];
+  return listOf(dig(value, ...path));
 }
 
 export function numberAt(value: unknown, ...path: string[]): number {

@@ -46,7 +46,7 @@ export function withEnvFiles({ servers, inputs }: HostConfig): HostConfig {
       const variables = readVariables(configPlaceholdersOf({ command: envFile }).variables, project);
       const fromFile = readEnvFile(resolve(project ?? ".", fillConfigText(envFile, { variables, inputs: {} })));
       runSecrets.addSettings(fromFile);
-      const env = mapValues(fromFile, (value) => asLiteral(value));
+      const env = mapValues(fromFile, asLiteral);
       return { ...rest, project, target: { ...target, env: { ...env, ...target.env } } };
     } catch {
       // The import then says that the file was not read.

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Server } from "../../../mock-server/server.ts";
+import { isReadOnly } from "../../../protocol/mcp/messages.ts";
 import type { HttpHandler } from "../../../protocol/transport/http.ts";
 
 export interface ServeAuthFlags {
@@ -27,7 +28,7 @@ export async function guardOf(
   if (auth !== "oauth") return undefined;
   const { withOAuth, TEST_CLIENT } = await import("../../../mock-server/auth/oauth.ts");
   const needsWrite = (name: string): boolean =>
-    server.list("tools").some((tool) => tool.name === name && tool.annotations?.readOnlyHint !== true);
+    server.list("tools").some((tool) => tool.name === name && !isReadOnly(tool));
   return {
     wrap: (handler) => withOAuth(handler, { tokenSeconds, needsWrite }),
     note: `Clients sign in with OAuth. They may register, or use the client id "${TEST_CLIENT.id}" with the secret "${TEST_CLIENT.secret}".`,

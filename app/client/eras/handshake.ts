@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, stringifyJson } from "../../../protocol/json/json.ts";
+import { isObject, type JsonObject, objectAt, stringifyJson } from "../../../protocol/json/json.ts";
 import type { Implementation, LogLevel } from "../../../protocol/mcp/messages.ts";
 import { has, isRevision, type Revision, revisionsWith } from "../../../protocol/mcp/revisions.ts";
 import { errorText } from "../../../protocol/text/error-text.ts";
@@ -52,7 +52,7 @@ export class HandshakeEra implements ClientEra {
       revision,
       transport,
       info: isObject(result.serverInfo) ? (result.serverInfo as Implementation) : undefined,
-      capabilities: isObject(result.capabilities) ? result.capabilities : {},
+      capabilities: objectAt(result.capabilities),
       instructions: typeof result.instructions === "string" ? result.instructions : undefined,
       sessionId: this.channel.transport.sessionId,
     };

@@ -1,5 +1,5 @@
 // Hosts whose entries name the variables to pass on under keys of their own.
-import { dig, isObject, type JsonObject } from "../../../protocol/json/json.ts";
+import { dig, type JsonObject, listOf, objectAt } from "../../../protocol/json/json.ts";
 import type { Target } from "../options.ts";
 import { asLiteral, configPlaceholdersOf, mapPlaceholders, mapStrings, variableIn } from "./placeholders.ts";
 
@@ -12,7 +12,7 @@ export interface NamedVariables {
 export const CODEX_VARIABLES: NamedVariables = {
   read(entry, target) {
     if (!("url" in target)) return withEnv(target, entry.env_vars, "optional:");
-    const named = Object.entries(isObject(entry.env_http_headers) ? entry.env_http_headers : {});
+    const named = Object.entries(objectAt(entry.env_http_headers));
     const token = entry.bearer_token_env_var;
     const headers = {
       ...target.headers,
@@ -54,7 +54,7 @@ export const GOOSE_VARIABLES: NamedVariables = {
 type Command = Exclude<Target, { url: string }>;
 
 function withEnv(target: Command, list: unknown, prefix: string): Target {
-  const names = (Array.isArray(list) ? list : []).map((each) => dig(each, "name") ?? each);
+  const names = listOf(list).map((each) => dig(each, "name") ?? each);
   const passed = Object.fromEntries(names.map((name) => [name, `\${${prefix}${name}}`]));
   return names.length > 0 ? { ...target, env: { ...passed, ...target.env } } : target;
 }

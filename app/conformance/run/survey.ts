@@ -1,6 +1,6 @@
 // Uses everything that the server offers, as an ordinary client would. Most rules need no more traffic than this.
 
-import { dig, isObject, type JsonObject } from "../../../protocol/json/json.ts";
+import { dig, isObject, type JsonObject, listOf } from "../../../protocol/json/json.ts";
 import type { SubscriptionFilter } from "../../../protocol/mcp/messages.ts";
 import { LIST_KINDS } from "../../../protocol/mcp/messages.ts";
 import { has } from "../../../protocol/mcp/revisions.ts";
@@ -73,7 +73,9 @@ async function readResources(server: Subject): Promise<void> {
 async function getPrompts(server: Subject): Promise<void> {
   await forSome(await server.list("prompts"), async ({ name, arguments: declared }) => {
     if (typeof name !== "string") return;
-    const names = (Array.isArray(declared) ? declared : []).filter(isObject).map((argument) => textOf(argument.name));
+    const names = listOf(declared)
+      .filter(isObject)
+      .map((argument) => textOf(argument.name));
     const values = await chooseValues(server, { type: "ref/prompt", name }, names);
     await fetchItem(server, "prompts/get", { name, arguments: values });
   });

@@ -91,7 +91,7 @@ export class AppHost {
       if (message.id === TEARDOWN_ID) this.#onFarewell?.();
       return;
     }
-    const params = isObject(message.params) ? message.params : {};
+    const params = objectAt(message.params);
     if (kindOf(message) === "notification") {
       this.#notice(message.method, params);
       return;

@@ -1,8 +1,9 @@
-import { type ReactNode, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import { errorText } from "../../../../protocol/text/error-text.ts";
 import type { TokenInfo } from "../../../client/oauth/saved.ts";
 import type { SignIn } from "../../connections/auth/sign-in.ts";
 import { JsonTree } from "../../kit/json/JsonTree.tsx";
+import { useNow } from "../../kit/state/use-now.ts";
 import { Badge } from "../../kit/ui/Badge.tsx";
 import { Button } from "../../kit/ui/Button.tsx";
 import { toast } from "../../kit/ui/toasts.tsx";
@@ -52,11 +53,7 @@ export function Fact({ name, value }: { name: string; value: string }): ReactNod
 }
 
 function Expiry({ expiresAt }: { expiresAt?: number }): ReactNode {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1000);
-    return () => clearInterval(timer);
-  }, []);
+  const now = useNow();
   if (expiresAt === undefined) return <Badge>No stated expiry</Badge>;
   const seconds = Math.ceil((expiresAt - now) / 1000);
   if (seconds <= 0) return <Badge tone="warn">Expired</Badge>;

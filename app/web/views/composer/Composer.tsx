@@ -10,7 +10,7 @@ import {
   stringifyJson,
   tryParseJson,
 } from "../../../../protocol/json/json.ts";
-import { kindOf, RpcError } from "../../../../protocol/mcp/jsonrpc.ts";
+import { isAnswer, kindOf, RpcError } from "../../../../protocol/mcp/jsonrpc.ts";
 import { methodsOf } from "../../../../protocol/schemas/methods.ts";
 import { formatCount, formatDuration } from "../../../../protocol/text/format.ts";
 import type { Client } from "../../../client/index.ts";
@@ -134,7 +134,7 @@ export default function Composer({ server }: SectionProps): ReactNode {
 
 /** The JSON-RPC answer among the messages that came back. */
 function answerIn(outcome: RunOutcome | undefined): RunOutcome | undefined {
-  const answer = listOf(dig(outcome, "result", "messages")).find((one) => ["result", "error"].includes(kindOf(one)));
+  const answer = listOf(dig(outcome, "result", "messages")).find((one) => isAnswer(kindOf(one)));
   const [result, error] = [dig(answer, "result"), dig(answer, "error")];
   if (error !== undefined) return { error: RpcError.received(error) };
   return isObject(result) ? { result } : undefined;

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { isReadOnly } from "../../../../protocol/mcp/messages.ts";
 import { errorText } from "../../../../protocol/text/error-text.ts";
 import type { OpenServer } from "../../connections/servers/open-server.ts";
 import { type Store, useStore } from "../../kit/state/store.ts";
@@ -23,9 +24,7 @@ export function CallsDialog({ server, settings, onClose }: CallsDialogProps): Re
     enabled: client !== undefined,
     staleTime: 0,
   });
-  const listed = (tools.data ?? [])
-    .filter((tool) => tool.annotations?.readOnlyHint !== true)
-    .map(({ name }) => String(name));
+  const listed = (tools.data ?? []).filter((tool) => !isReadOnly(tool)).map(({ name }) => String(name));
   const names = [...new Set([...listed, ...alsoCalls])];
   const change = (changed: Partial<RunSettings>): void => settings.update((current) => ({ ...current, ...changed }));
   return (

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import { dig } from "../../../../protocol/json/json.ts";
 import { LOG_LEVELS } from "../../../../protocol/mcp/messages.ts";
 import { TRANSPORT_NAMES } from "../../../../protocol/mcp/revisions.ts";
@@ -9,6 +9,7 @@ import { VIA_NAMES } from "../../connections/servers/reach.ts";
 import type { ConnectionState } from "../../connections/servers/server-state.ts";
 import { isWatched } from "../../connections/servers/watching.ts";
 import { useStore } from "../../kit/state/store.ts";
+import { useNow } from "../../kit/state/use-now.ts";
 import { Badge } from "../../kit/ui/Badge.tsx";
 
 export const STATUS_NAMES: Record<ConnectionState["status"], string> = {
@@ -43,11 +44,7 @@ export function StatusBar({ server }: { server: OpenServer }): ReactNode {
 
 function LastHeard({ server }: { server: OpenServer }): ReactNode {
   const evidence = useStore(server.evidence);
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1000);
-    return () => clearInterval(timer);
-  }, []);
+  const now = useNow();
   return (
     <span className="grow truncate muted">{evidence && `last heard ${ago(now - evidence.at)}: ${evidence.what}`}</span>
   );

@@ -1,6 +1,6 @@
 // What lessons write their requests with.
 
-import { isObject, type JsonObject, stringifyJson } from "../../../../protocol/json/json.ts";
+import { isObject, type JsonObject, objectAt, stringifyJson } from "../../../../protocol/json/json.ts";
 import { notification } from "../../../../protocol/mcp/jsonrpc.ts";
 import { META } from "../../../../protocol/mcp/messages.ts";
 import { LATEST_HANDSHAKE_REVISION, LATEST_REVISION } from "../../../../protocol/mcp/revisions.ts";
@@ -68,7 +68,7 @@ export function statelessPost(
   changes: LessonHeaders = {},
   meta: JsonObject = {},
 ): string {
-  const params = isObject(message.params) ? message.params : {};
+  const params = objectAt(message.params);
   const _meta = {
     [META.protocolVersion]: LATEST_REVISION,
     [META.clientInfo]: CLIENT_INFO,

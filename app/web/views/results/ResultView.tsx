@@ -75,11 +75,13 @@ export function ResultView(props: ResultViewProps): ReactNode {
               ),
           )}
           {!failure && breaches.length === 0 && <Badge tone="ok">Success</Badge>}
-          <span className="muted truncate">
-            {[durationMs !== undefined && formatDuration(durationMs), bytes !== undefined && formatBytes(bytes)]
-              .filter(Boolean)
-              .join(" · ")}
-            <TokenCount parts={texts} before=" · " />
+          <span className="muted">
+            <span className="truncate">
+              {[durationMs !== undefined && formatDuration(durationMs), bytes !== undefined && formatBytes(bytes)]
+                .filter(Boolean)
+                .join(" · ")}
+            </span>{" "}
+            <TokenCount parts={texts} before="· " />
           </span>
         </span>
         {received !== undefined && (

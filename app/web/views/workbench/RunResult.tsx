@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { dig, isObject, type JsonObject } from "../../../../protocol/json/json.ts";
+import { dig, type JsonObject, objectAt } from "../../../../protocol/json/json.ts";
 import { viewUriOf } from "../../../../protocol/mcp/apps.ts";
 import type { Tool } from "../../../../protocol/mcp/messages.ts";
 import { goTo } from "../../connections/servers/address.ts";
@@ -48,7 +48,7 @@ function Outcome({ server, run, tool }: { server: OpenServer; run: RequestRun; t
   const connection = useStore(server.connection);
   const { id, method, params, outcome, durationMs, seq } = run;
   const { client } = connection;
-  const input = isObject(params.arguments) ? params.arguments : {};
+  const input = objectAt(params.arguments);
   const app = client && tool && viewUriOf(tool) && (
     <AppFrame runId={id} client={client} log={server.log} tool={tool} input={input} outcome={outcome} />
   );
