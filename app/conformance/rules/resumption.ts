@@ -2,20 +2,26 @@ import { remember } from "../../../protocol/collections/maps.ts";
 import { briefly } from "../../../protocol/json/problem.ts";
 import { HEADER } from "../../../protocol/transport/http.ts";
 import { isStream } from "../../../protocol/wire/answers.ts";
-import type { HttpExchange } from "../../../protocol/wire/traffic.ts";
+import type { HttpExchange, WireCall } from "../../../protocol/wire/traffic.ts";
 import type { WireEntry } from "../../../protocol/wire/wire-log.ts";
 import { nameOfExchange } from "../../driver/describe.ts";
 import { fail, type Outcome, pass } from "../outcome.ts";
 import { type Rule, rule } from "../rule.ts";
 import { rerunIfQuick } from "../run/reruns.ts";
+import type { Subject } from "../run/subject.ts";
 import { quickestRun } from "../run/tool-calls.ts";
 import { isMcp, requestHeader, SESSIONS } from "./shared.ts";
 import { isResumed } from "./streams.ts";
 
 const RESUMING = "basic/transports#resumability-and-redelivery";
 
-function hasEventIds(exchange: HttpExchange | undefined): boolean {
-  return exchange?.request.method === "POST" && exchange.frames.some(({ id }) => id);
+function firstEventId(calls: readonly WireCall[]): string | undefined {
+  return calls.flatMap(({ request }) => request.http?.frames ?? []).find(({ id }) => id)?.id;
+}
+
+function openResumableStream(server: Subject): Promise<void> {
+  const run = quickestRun(server, ({ calls }) => firstEventId(calls) !== undefined);
+  return rerunIfQuick(server, run);
 }
 
 const uniqueEventIds: Rule = rule({
@@ -29,11 +35,7 @@ const uniqueEventIds: Rule = rule({
   faults: ["reuse-event-ids"],
   async probe(server) {
     // Earlier probes may have opened a second stream already.
-    if (server.scoreboard.hasJudged(uniqueEventIds)) return;
-    await rerunIfQuick(
-      server,
-      quickestRun(server, (run) => hasEventIds(run.calls[0]?.request.http)),
-    );
+    if (!server.scoreboard.hasJudged(uniqueEventIds)) await openResumableStream(server);
   },
   onEntry({ entry, http }, { memory }): Outcome {
     if (entry.kind !== "sse-frame" || !entry.id || !http || !isMcp(http)) return undefined;
@@ -66,10 +68,16 @@ const replaysOwnStream = rule({
   faults: ["replay-other-streams"],
   stage: "hazardous",
   async probe(server) {
+    const calls = [await server.anyAnswer("ping"), ...server.toolRuns.flatMap((run) => run.calls)];
     const session = await server.session();
-    const calls = [await server.anyAnswer("ping"), ...server.toolRuns.map(({ calls: [call] }) => call)];
-    const own = calls.filter((call) => call?.request.conversation === session.conversation);
-    const id = own.map((call) => call?.request.http?.frames.find((frame) => frame.id)?.id).find(Boolean);
+    let id = firstEventId(calls.filter(({ request }) => request.conversation === session.conversation));
+    if (id === undefined) {
+      // The session in which the tools ran may have ended. It takes one stream to resume, and a later one.
+      const before = session.calls.length;
+      await openResumableStream(server);
+      await openResumableStream(server);
+      id = firstEventId(session.calls.slice(before));
+    }
     if (id === undefined) return undefined;
     await server.request("ping");
     const resumed = await session.listen({ [HEADER.lastEventId]: id });
